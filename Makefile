@@ -32,7 +32,7 @@ BUNDLED := $(filter-out %.json,$(filter web/participant/%,$(WEB)))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 .PHONY: all run test test-all test-real test-under-sanitizers test-unit test-sanitized lint lint-all format bench bench-all \
-        check-peers check-peers-all soak soak-all install clean FORCE
+        check-peers check-peers-all soak soak-all clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -63,9 +63,6 @@ check-peers:
 soak:
 	@scripts/install-packages build test
 	@$(MAKE) soak-all
-
-install: all
-	install -D -m 755 $(BUILD)/tercet $(DESTDIR)$(PREFIX)/bin/tercet
 
 clean:
 	rm -rf $(BUILD)
@@ -158,4 +155,5 @@ soak-all: all $(BUILD)/tests/bench/load_client
 	KILL_ROUNDS=$${KILL_ROUNDS:-200} DISK_MB=$${DISK_MB:-64} $(NODE_TEST) tests/http/durability.test.js
 	$(NODE_TEST) tests/soak/server.soak.js
 
+include packaging/rules.mk tests/fuzz/rules.mk
 -include $(shell find $(BUILD)/analysis $(BUILD)/server $(BUILD)/tests -name '*.d' 2>/dev/null)
