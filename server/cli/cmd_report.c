@@ -38,7 +38,7 @@ static json_t *summarise(const Cli *cli, const json_t *contents, const char *pat
 
 static bool run(Cli *cli, GError **error) {
     g_autofree char *folder = NULL, *given = NULL, *output = NULL, *analyses = NULL;
-    gboolean simulated = false, no_pictures = false, no_reasons = false;
+    gboolean simulated = false, no_pictures = false, with_reasons = false;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The file to write (default: STUDY-report.html)",
          "FILE.html"},
@@ -46,8 +46,8 @@ static bool run(Cli *cli, GError **error) {
         {"analyses", 0, 0, G_OPTION_ARG_FILENAME, &analyses,
          "The saved analyses to put in, by the starts of their ids (default: all)", "ID,...|none"},
         {"no-pictures", 0, 0, G_OPTION_ARG_NONE, &no_pictures, "Show the items by name only", NULL},
-        {"no-reasons", 0, 0, G_OPTION_ARG_NONE, &no_reasons, "Leave out the reasons typed for exclusions",
-         NULL},
+        {"with-reasons", 0, 0, G_OPTION_ARG_NONE, &with_reasons,
+         "Quote the reasons typed for exclusions, which may name people", NULL},
         {"simulated", 0, 0, G_OPTION_ARG_NONE, &simulated, "The rehearsal, in place of the real participants",
          NULL},
         {0},
@@ -66,7 +66,7 @@ static bool run(Cli *cli, GError **error) {
     if (!output)
         output = g_strconcat(name, simulated ? "-simulated" : "", "-report.html", NULL);
     const ReportOptions options = {g_strcmp0(analyses, "all") == 0 ? NULL : analyses, !no_pictures,
-                                   !no_reasons};
+                                   with_reasons};
     g_autoptr(json_t) contents = page_check_path(output, error) ? report_make(&export, options, error) : NULL;
     return contents && page_write(output, contents, error) &&
            cli_result(cli, summarise(cli, contents, output));

@@ -59,6 +59,9 @@ test("a ZIP of images becomes a report, all in the dashboard", async (t) => {
   const stale = page.getByRole("checkbox", { name: /Stale$/ });
   assert.equal(await stale.isChecked(), false);
   await stale.check();
+  const reasons = page.getByRole("checkbox", { name: /reasons typed/ });
+  assert.equal(await reasons.isChecked(), false);
+  await reasons.check();
   const file = await downloadReport(page);
   await assertAccessible(page);
   assert.equal(path.basename(file), "shapes-simulated-report.html");

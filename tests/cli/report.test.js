@@ -49,7 +49,7 @@ test("a report tells what happened, names nobody, and agrees with the bundle", a
   const late = await analyse(server, "s", ["regress", "@responses", "rt_ms ~ factor(participant)"]);
   assert.ok(JSON.stringify(early.result).includes(ids[0]) && JSON.stringify(late.result).includes(ids[1]));
 
-  const made = await report(data, file);
+  const made = await report(data, file, "--with-reasons");
   const methods = made.summary.methods.join(" ");
   for (const expected of [
     /from 5 participants, who came through a plain link, (on|from) \d+ [A-Z][a-z]+ 20\d\d.*; 4 finished\./,
@@ -90,7 +90,7 @@ test("a report tells what happened, names nobody, and agrees with the bundle", a
     assert.deepEqual(JSON.parse(execFileSync("sh", ["-c", line], { ...options, stdio: "pipe" })), result);
 
   await server.stop();
-  const chosen = await report(data, "s", "--analyses", late.id.slice(0, 8), "--no-reasons");
+  const chosen = await report(data, "s", "--analyses", late.id.slice(0, 8));
   assert.ok(!chosen.html.includes("same person"));
   assert.deepEqual(chosen.summary.analyses, [{ id: late.id, stale: false }]);
   assert.match(

@@ -86,7 +86,7 @@ function decisionCard(context, participant) {
     "p",
     { class: "caption" },
     "A decision by hand overrides the rules, and can be undone. No answer is deleted, and pay is not affected. " +
-      "The report quotes reasons for exclusion, so name nobody.",
+      "A report or bundle quotes your reason only if you ask it to.",
   );
   return {
     node: card(

@@ -69,7 +69,7 @@ export function reportPanel(context) {
   const analyses = analysisTicks(context);
   const pictures = tick("Show the items’ pictures");
   const reasons = tick("Give the reasons typed for exclusions; check that they name nobody");
-  pictures.input.checked = reasons.input.checked = true;
+  pictures.input.checked = true;
   const form = productForm({
     choices: [analyses.node, pictures.node, reasons.node],
     action: "Make the report",
@@ -79,7 +79,7 @@ export function reportPanel(context) {
       const body = {
         analyses: analyses.chosen(),
         no_pictures: !pictures.input.checked,
-        no_reasons: !reasons.input.checked,
+        with_reasons: reasons.input.checked,
         simulated,
       };
       return request("POST", studyRoute(context, "report"), { body });
