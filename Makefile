@@ -7,7 +7,7 @@ ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
-PACKAGES := glib-2.0 libmicrohttpd sqlite3 jansson libsodium yaml-0.1 libzip expat libcmark libcurl cairo \
+PACKAGES := glib-2.0 libmicrohttpd gnutls sqlite3 jansson libsodium yaml-0.1 libzip expat libcmark libcurl cairo \
             openblas lapacke zlib libpng libjpeg libwebpdemux libwebp libcrypto
 # -isystem keeps the libraries' headers out of the warnings and the linter.
 SYSTEM_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(PACKAGES)))

@@ -1,5 +1,6 @@
 #include "http/server.h"
 
+#include "http/certificate.h"
 #include "http/listener.h"
 #include "http/memo.h"
 #include "http/meter.h"
@@ -29,7 +30,8 @@ enum {
 typedef struct {
     int listener; /* -1 if it is not in use */
     char *url;
-    char *certificate, *key; /* their text, or NULL */
+    Certificate *certificate; /* or NULL */
+    Gate *gate;
     struct MHD_Daemon *daemon;
 } Door;
 
@@ -137,8 +139,7 @@ static bool read_public_url(Server *server, const char *given, GError **error) {
 static bool open_doors(Server *server, const ServerOptions *options, GError **error) {
     Door *door = &server->doors[DOOR_MAIN], *local = &server->doors[DOOR_LOCAL];
     const bool https = options->certificate;
-    if (https && (!g_file_get_contents(options->certificate, &door->certificate, NULL, error) ||
-                  !g_file_get_contents(options->key, &door->key, NULL, error) ||
+    if (https && (!(door->certificate = certificate_open(options->certificate, options->key, error)) ||
                   (local->listener = listener_open("127.0.0.1", 0, false, &local->url, error)) < 0))
         return false;
     door->listener =
@@ -149,11 +150,22 @@ static bool open_doors(Server *server, const ServerOptions *options, GError **er
     return door->listener >= 0;
 }
 
+static void notice_connection(void *user, struct MHD_Connection *connection, void **context,
+                              enum MHD_ConnectionNotificationCode event) {
+    const Door *door = user;
+    if (door->certificate && event == MHD_CONNECTION_NOTIFY_STARTED)
+        certificate_offer(door->certificate, connection);
+    gate_notify(door->gate, connection, context, event);
+}
+
 static bool start_daemon(Door *door, Service *service, GError **error) {
+    const Certificate *certificate = door->certificate;
+    door->gate = service->gate;
     const Limits *limits = gate_limits(service->gate);
     const struct MHD_OptionItem tls[] = {
-        {door->key ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, door->key},
-        {MHD_OPTION_HTTPS_MEM_CERT, 0, door->certificate},
+        {certificate ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0,
+         certificate ? certificate_key_text(certificate) : NULL},
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, certificate ? certificate_chain_text(certificate) : NULL},
         {MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES},
         {MHD_OPTION_END, 0, NULL},
     };
@@ -161,20 +173,16 @@ static bool start_daemon(Door *door, Service *service, GError **error) {
      * limit is never reached, since it would then leave new connections waiting. */
     door->daemon = MHD_start_daemon(
         MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO |
-            (door->key ? MHD_USE_TLS : 0),
+            (certificate ? MHD_USE_TLS : 0),
         0, gate_accept, service->gate, router_handle, service, MHD_OPTION_LISTEN_SOCKET, door->listener,
-        MHD_OPTION_NOTIFY_COMPLETED, router_finish, service, MHD_OPTION_NOTIFY_CONNECTION, gate_notify,
-        service->gate, MHD_OPTION_CONNECTION_LIMIT, (unsigned)limits->connections + 2 * GATE_SURPLUS,
+        MHD_OPTION_NOTIFY_COMPLETED, router_finish, service, MHD_OPTION_NOTIFY_CONNECTION, notice_connection,
+        door, MHD_OPTION_CONNECTION_LIMIT, (unsigned)limits->connections + 2 * GATE_SURPLUS,
         MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)limits->idle_seconds, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
         (size_t)CONNECTION_BYTES, MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
     if (door->daemon)
         return true;
     door->listener = -1; /* libmicrohttpd has closed it */
-    return door->key
-               ? tercet_fail(error, TERCET_ERROR_INPUT,
-                             "HTTPS could not start; --certificate and --key must be PEM files that belong "
-                             "together, and the key must have no password")
-               : tercet_fail(error, TERCET_ERROR_STORE, "the HTTP server could not start");
+    return tercet_fail(error, TERCET_ERROR_STORE, "the HTTP server could not start");
 }
 
 static bool start_threads(Server *server, BackupPlan backups, GError **error) {
@@ -252,8 +260,7 @@ static void close_door(Door *door) {
     if (door->listener >= 0)
         close(door->listener);
     g_free(door->url);
-    g_free(door->certificate);
-    g_free(door->key);
+    certificate_free(door->certificate);
 }
 
 void server_stop(Server *server) {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, statSync } from "node:fs";
+import { copyFileSync, readFileSync, statSync } from "node:fs";
 import https from "node:https";
 import path from "node:path";
 import { test } from "node:test";
@@ -19,7 +19,7 @@ function certify() {
   return { certificate: path.join(folder, "cert"), key: path.join(folder, "key") };
 }
 
-test("HTTPS is served from certificate files, and commands still reach the server", async (t) => {
+test("HTTPS is served from certificate files, also once they are renewed, and commands still reach the server", async (t) => {
   const { certificate, key } = certify();
   const file = study();
   const server = await serve(t, [file], { args: ["--certificate", certificate, "--key", key] });
@@ -34,6 +34,17 @@ test("HTTPS is served from certificate files, and commands still reach the serve
     send("GET", "/healthz", { minVersion: "TLSv1", maxVersion: "TLSv1.1", ciphers: "ALL@SECLEVEL=0" }),
   );
   await tercetJson(["simulate", file, "--participants", 2, "--data", server.data]);
+
+  const [earlier, renewed] = [{ ca: readFileSync(certificate) }, certify()];
+  const agent = new https.Agent({ keepAlive: true });
+  t.after(() => agent.destroy());
+  copyFileSync(renewed.certificate, certificate);
+  await eventually(async () => (await send("GET", "/healthz", earlier)) && /still in use/.test(server.stderr()));
+  await once(await send("GET", "/healthz", { ...earlier, agent }), "end");
+  copyFileSync(renewed.key, key);
+  await eventually(() => send("GET", "/healthz").catch(() => false));
+  await assert.rejects(send("GET", "/healthz", earlier), /self.signed/);
+  assert.equal((await send("GET", "/healthz", { ...earlier, agent })).statusCode, 200, "an open connection lives on");
 
   const start = (...args) => tercet(["serve", "--data", scratch(), "--port", 0, "--certificate", certificate, ...args]);
   assert.match((await start("--key", certify().key)).stderr, /belong together/);
