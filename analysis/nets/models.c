@@ -97,15 +97,29 @@ static char *foreign_home(const char *variable, const char *usual) {
     return chosen ? g_strdup(chosen) : g_build_filename(g_get_user_cache_dir(), usual, NULL);
 }
 
+static char *hugging_face_cache(void) {
+    g_autofree char *home = foreign_home("HF_HOME", "huggingface");
+    const char *chosen = environment_value("HF_HUB_CACHE");
+    return chosen ? g_strdup(chosen) : g_build_filename(home, "hub", NULL);
+}
+
+static char *pytorch_cache(void) {
+    g_autofree char *home = foreign_home("TORCH_HOME", "torch");
+    return g_build_filename(home, "hub", "checkpoints", NULL);
+}
+
+char **pretrained_foreign_caches(void) {
+    char *const folders[] = {hugging_face_cache(), pytorch_cache(), NULL};
+    return g_memdup2(folders, sizeof folders);
+}
+
 static char *hugging_face_path(const Pretrained *model) {
     if (!model->hub.repository)
         return NULL;
-    g_autofree char *home = foreign_home("HF_HOME", "huggingface"),
-                    *usual = g_build_filename(home, "hub", NULL);
-    const char *chosen = environment_value("HF_HUB_CACHE");
+    g_autofree char *cache = hugging_face_cache();
     g_autoptr(GString) name = g_string_append(g_string_new("models/"), model->hub.repository);
     g_string_replace(name, "/", "--", 0);
-    g_autofree char *folder = g_build_filename(chosen ? chosen : usual, name->str, NULL), *commit = NULL;
+    g_autofree char *folder = g_build_filename(cache, name->str, NULL), *commit = NULL;
     g_autofree char *branch = g_build_filename(folder, "refs", model->hub.revision, NULL);
     g_file_get_contents(branch, &commit, NULL, NULL);
     return g_build_filename(folder, "snapshots", commit ? commit : model->hub.revision, model->hub.file,
@@ -115,8 +129,8 @@ static char *hugging_face_path(const Pretrained *model) {
 static char *pytorch_path(const Pretrained *model) {
     if (!model->original.url)
         return NULL;
-    g_autofree char *home = foreign_home("TORCH_HOME", "torch");
-    return g_build_filename(home, "hub", "checkpoints", strrchr(model->original.url, '/'), NULL);
+    g_autofree char *cache = pytorch_cache();
+    return g_build_filename(cache, strrchr(model->original.url, '/'), NULL);
 }
 
 char *pretrained_find(const Pretrained *model) {

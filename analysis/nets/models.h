@@ -32,6 +32,8 @@ char *pretrained_cache_path(const Pretrained *model);
 #define PRETRAINED_RECORD_SUFFIX ".sha256"
 /* That path if the file is there, or else one in the cache of Hugging Face or PyTorch, or else NULL. */
 char *pretrained_find(const Pretrained *model);
+/* The folders of those two, which need not exist. Free them with g_strfreev. */
+char **pretrained_foreign_caches(void);
 
 typedef struct {
     Weights *weights;

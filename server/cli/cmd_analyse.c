@@ -2,6 +2,8 @@
 #include "cli/data_folder.h"
 #include "results/workspace.h"
 #include "store/folder.h"
+#include "worker/child.h"
+#include "worker/confine.h"
 
 static bool run_each(char **words, GError **error) {
     size_t count = 0;
@@ -50,7 +52,8 @@ static bool run(Cli *cli, GError **error) {
         return false;
     g_auto(ScratchFolder) scratch = g_dir_make_tmp("tercet-XXXXXX", error);
     g_auto(GStrv) words = scratch ? workspace_fill(&export, scratch, cli->args, error) : NULL;
-    return words && run_each(words, error);
+    g_clear_pointer(&store, store_close);
+    return words && (!child_is_this() || confine_to_folder(scratch, error)) && run_each(words, error);
 }
 
 const Command command_analyse = {

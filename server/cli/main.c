@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "worker/child.h"
 
 #include <locale.h>
 #include <sodium.h>
@@ -34,6 +35,7 @@ static int run(const Command *command, char **words) {
 }
 
 int main(int argc, char **argv) {
+    child_end_with_parent();
     setlocale(LC_CTYPE, "C.UTF-8"); /* for --help; LC_NUMERIC stays "C", so decimals keep their point */
     if (argc < 2) {
         print_usage(stderr);

@@ -1,11 +1,26 @@
 /* Uploads, the routes that start a job, and those that follow one. */
 #include "http/routes.h"
+#include "store/folder.h"
 #include "study/study_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <unistd.h>
+
+/* Other uploads and jobs take room meanwhile, so it is asked for each piece. */
+static bool check_room(const Request *request, GError **error) {
+    const size_t unwritten =
+        request_announced_size(request) - request->received + (request->upload ? request->upload->len : 0);
+    if (folder_check_room(request->service->folder, unwritten, error))
+        return true;
+    if (request->spool) /* which lasts until the rest has been received */
+        (void)!ftruncate(fileno(output_file(request->spool)), 0);
+    return false;
+}
 
 bool upload_post(Request *request, GError **error) {
+    if (!check_room(request, error))
+        return false;
     if (!request->spool) {
         g_autofree char *path =
             runner_new_input(request->service->runner, request->caller.actor.account, &request->spool_name);
@@ -101,7 +116,7 @@ bool report_post(Request *request, GError **error) {
     g_autofree char *file = g_strconcat(study->name, simulated ? "-simulated" : "", "-report.html", NULL);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "report", "--study", study->name, "--output", file, NULL);
-    static const char *const options[] = {"--analyses=", "--no-pictures", "--no-reasons", "--simulated",
+    static const char *const options[] = {"--analyses=", "--no-pictures", "--with-reasons", "--simulated",
                                           NULL};
     return start_job(request, words, options, NULL, (Order){.product = file}, error);
 }

@@ -11,6 +11,11 @@ const char *request_query(const Request *request, const char *name) {
     return MHD_lookup_connection_value(request->connection, MHD_GET_ARGUMENT_KIND, name);
 }
 
+uint64_t request_announced_size(const Request *request) {
+    const char *length = request_header(request, "Content-Length");
+    return length ? g_ascii_strtoull(length, NULL, 10) : 0;
+}
+
 const char *request_bearer(const Request *request) {
     static const char scheme[] = "Bearer ";
     const char *value = request_header(request, "Authorization");

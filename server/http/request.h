@@ -120,6 +120,8 @@ struct Request {
 /* NULL if absent. */
 const char *request_header(const Request *request, const char *name);
 const char *request_query(const Request *request, const char *name);
+/* Its Content-Length, or 0. */
+uint64_t request_announced_size(const Request *request);
 /* What follows "Authorization: Bearer ", or "". */
 const char *request_bearer(const Request *request);
 

@@ -212,15 +212,11 @@ static enum MHD_Result send_reply(Request *request) {
     return MHD_queue_response(request->connection, request->status, request->response);
 }
 
-static uint64_t announced_size(const Request *request) {
-    const char *length = request_header(request, "Content-Length");
-    return length ? g_ascii_strtoull(length, NULL, 10) : 0;
-}
-
 /* Once the headers have been judged: reads on, unless a large body has been refused. */
 static enum MHD_Result admit(Request *request) {
     request->stage = STAGE_RECEIVING;
-    return request->response && announced_size(request) > MAX_DROPPED_BYTES ? send_reply(request) : MHD_YES;
+    return request->response && request_announced_size(request) > MAX_DROPPED_BYTES ? send_reply(request)
+                                                                                    : MHD_YES;
 }
 
 static enum MHD_Result begin(Request *request, const char *method, const char *path) {
@@ -233,7 +229,7 @@ static enum MHD_Result begin(Request *request, const char *method, const char *p
         return admit(request);
     }
     find_route(request, method, path);
-    if (request->route && announced_size(request) > request->route->max_body) {
+    if (request->route && request_announced_size(request) > request->route->max_body) {
         refuse_large_body(request);
     } else if (is_upload(request) && request_header(request, "Transfer-Encoding")) {
         /* libmicrohttpd goes on delivering chunks to a connection that is suspended. */

@@ -116,6 +116,14 @@ int64_t folder_free_bytes(const char *folder) {
     return statvfs(folder, &disk) == 0 ? (int64_t)(disk.f_bavail * disk.f_frsize) : 0;
 }
 
+bool folder_check_room(const char *folder, uint64_t bytes, GError **error) {
+    return (uint64_t)folder_free_bytes(folder) >= bytes + ((uint64_t)FOLDER_RESERVE_MIB << 20) ||
+           tercet_fail(error, TERCET_ERROR_STORE,
+                       "the server's disk has no room for this, since its last %d MiB are kept for answers; "
+                       "remove old analyses, or free some space",
+                       FOLDER_RESERVE_MIB);
+}
+
 Hex128 folder_tag(const char *folder) {
     g_autofree char *resolved = realpath(folder, NULL);
     const char *path = resolved ? resolved : folder;

@@ -42,6 +42,11 @@ G_GNUC_WARN_UNUSED_RESULT bool folder_sync(const char *path, GError **error);
 G_GNUC_WARN_UNUSED_RESULT bool folder_move(const char *from, const char *to, GError **error);
 /* On its disk; 0 if that cannot be found out. */
 int64_t folder_free_bytes(const char *folder);
+/* What can wait, such as an upload, a job or a backup, leaves this much of the data folder's disk for
+ * answers. */
+#define FOLDER_RESERVE_MIB 256
+/* Fails unless that much would be left after `bytes` more. */
+G_GNUC_WARN_UNUSED_RESULT bool folder_check_room(const char *folder, uint64_t bytes, GError **error);
 /* The same for every way of writing one folder's path. */
 Hex128 folder_tag(const char *folder);
 

@@ -12,8 +12,7 @@
 #include <unistd.h>
 #include <zip.h>
 
-/* A backup must not be what fills the disk that answers go to. */
-enum { RESERVE_BYTES = 256 << 20, QUICK_DEFLATE = 1 };
+enum { QUICK_DEFLATE = 1 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_t, zip_discard)
 
@@ -79,7 +78,7 @@ static bool check_room(const char *data, const char *work, int64_t needed, GErro
     struct stat source, target;
     const bool shared =
         stat(data, &source) == 0 && stat(work, &target) == 0 && source.st_dev == target.st_dev;
-    needed += shared ? RESERVE_BYTES : 0;
+    needed += shared ? FOLDER_RESERVE_MIB << 20 : 0;
     if (folder_free_bytes(work) >= needed)
         return true;
     g_autofree char *size = g_format_size(needed);

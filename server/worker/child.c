@@ -7,8 +7,22 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+const char *const child_trust_variables[] = {"SSL_CERT_DIR", "SSL_CERT_FILE", "REQUESTS_CA_BUNDLE",
+                                             "CURL_CA_BUNDLE", NULL};
+
+static char **pass_paths(char **environment, const char *const *variables) {
+    for (; *variables; variables++) {
+        const char *path = environment_value(*variables);
+        g_autofree char *absolute = path ? g_canonicalize_filename(path, NULL) : NULL;
+        if (absolute)
+            environment = g_environ_setenv(environment, *variables, absolute, true);
+    }
+    return environment;
+}
 
 /* A job finds, keeps and downloads networks as the server's user would. The models are public, so it does
  * without HF_TOKEN. */
@@ -30,20 +44,13 @@ static char **environment_for(const char *folder) {
                                          "ALL_PROXY",
                                          "no_proxy",
                                          "NO_PROXY"};
-    static const char *const paths[] = {
-        "HOME",         "XDG_CACHE_HOME", "TERCET_CACHE",       "HF_HOME",       "HF_HUB_CACHE", "TORCH_HOME",
-        "SSL_CERT_DIR", "SSL_CERT_FILE",  "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"};
+    static const char *const caches[] = {
+        "HOME", "XDG_CACHE_HOME", "TERCET_CACHE", "HF_HOME", "HF_HUB_CACHE", "TORCH_HOME", NULL};
     char **environment = g_environ_setenv(NULL, "TMPDIR", folder, true);
     for (size_t i = 0; i < G_N_ELEMENTS(passed); i++)
         if (g_getenv(passed[i]))
             environment = g_environ_setenv(environment, passed[i], g_getenv(passed[i]), true);
-    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
-        const char *path = environment_value(paths[i]);
-        g_autofree char *absolute = path ? g_canonicalize_filename(path, NULL) : NULL;
-        if (absolute)
-            environment = g_environ_setenv(environment, paths[i], absolute, true);
-    }
-    return environment;
+    return pass_paths(pass_paths(environment, caches), child_trust_variables);
 }
 
 /* posix_spawn has no attribute for any of these, so they are set while the child is still loading. */
@@ -91,4 +98,13 @@ pid_t child_start(const char *folder, char *const *words, int64_t maker, GError 
     }
     restrain(child);
     return child;
+}
+
+bool child_is_this(void) {
+    return g_getenv(ACTOR_VARIABLE);
+}
+
+void child_end_with_parent(void) {
+    if (child_is_this())
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
 }

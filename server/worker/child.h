@@ -13,3 +13,11 @@
  * gets its temporary files and the two above. It acts for the account `maker`, and leads a process group.
  * Returns its id, or -1. */
 pid_t child_start(const char *folder, char *const *words, int64_t maker, GError **error);
+
+/* Whether this process was started so, or by one that was. */
+bool child_is_this(void);
+/* Such a process calls this first. Once its server has been killed, nothing else would stop it. */
+void child_end_with_parent(void);
+
+/* The variables, passed on to it, that name the certificates to trust. Ends with NULL. */
+extern const char *const child_trust_variables[];

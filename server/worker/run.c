@@ -39,6 +39,21 @@ void run_save(const Run *run) {
     g_file_set_contents(path, text, -1, NULL); /* without it, the analysis is only forgotten at a restart */
 }
 
+void run_mark_interrupted(Run *run) {
+    run->state = FAILED;
+    g_free(run->failure);
+    run->failure = g_strdup("the server stopped before this had ended; run it again");
+}
+
+void run_discard_unfinished(const Run *run) {
+    g_autoptr(GDir) listing = run->state == DONE ? NULL : g_dir_open(run->folder, 0, NULL);
+    for (const char *name; listing && (name = g_dir_read_name(listing));) {
+        g_autofree char *path = g_build_filename(run->folder, name, NULL);
+        if (!g_str_equal(name, RECORD) && !g_str_equal(name, CHILD_LOG))
+            folder_remove(path);
+    }
+}
+
 Run *run_load(const char *folder) {
     g_autofree char *path = g_build_filename(folder, RECORD, NULL), *id = g_path_get_basename(folder);
     g_autoptr(json_t) record = json_load_file(path, 0, NULL);
@@ -54,11 +69,8 @@ Run *run_load(const char *folder) {
     g_strlcpy(run->id.text, id, sizeof run->id.text);
     while (run->state <= CANCELLED && g_strcmp0(json_text_at(record, "state"), state_names[run->state]) != 0)
         run->state++;
-    if (run->state > CANCELLED) {
-        run->state = FAILED;
-        g_free(run->failure);
-        run->failure = g_strdup("the server stopped before this had ended; run it again");
-    }
+    if (run->state > CANCELLED)
+        run_mark_interrupted(run);
     return run;
 }
 

@@ -26,6 +26,11 @@ void run_save(const Run *run);
 /* NULL if the folder has no record. */
 Run *run_load(const char *folder);
 
+void run_mark_interrupted(Run *run);
+/* Of a job that has ended but is not done, leaves only the record and the log. Nothing else can be fetched.
+ */
+void run_discard_unfinished(const Run *run);
+
 json_t *run_summarise(const Run *run);
 json_t *run_describe(const Run *run);
 /* The path of one of the files that an analysis's description lists, or NULL. Free it with g_free. */

@@ -4,7 +4,6 @@
 #include "worker/child.h"
 #include "worker/run.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -12,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_WAITING = 20, MAX_KEPT = 20, INPUT_SECONDS = 24 * 3600 };
+enum { MAX_WAITING = 20, MAX_KEPT = 20, INPUT_SECONDS = 24 * 3600, WATCH_US = 5000 };
 
 struct Runner {
     char *folder, *inbox, *analyses;
@@ -41,6 +40,18 @@ static void cancel(Run *run) {
         kill(-run->child, SIGKILL);
 }
 
+/* Ends it if the disk runs short. It is left to be reaped under the lock, so that cancel never meets an id
+ * that has gone to another process. */
+static siginfo_t watch(const char *folder, pid_t child, GError **shortage) {
+    for (;; g_usleep(WATCH_US)) {
+        siginfo_t end = {0};
+        if (waitid(P_PID, child, &end, WEXITED | WNOWAIT | WNOHANG) != 0 || end.si_pid)
+            return end;
+        if (!*shortage && !folder_check_room(folder, 0, shortage))
+            kill(-child, SIGKILL);
+    }
+}
+
 /* Called with the lock, which it lets go of meanwhile. */
 static State execute(Runner *runner, Run *run) {
     g_autoptr(GError) error = NULL;
@@ -50,10 +61,7 @@ static State execute(Runner *runner, Run *run) {
     }
     run->state = RUNNING;
     pthread_mutex_unlock(&runner->lock);
-    /* It is reaped under the lock, so that cancel never meets an id that has gone to another process. */
-    siginfo_t end = {.si_status = -1};
-    while (waitid(P_PID, run->child, &end, WEXITED | WNOWAIT) != 0 && errno == EINTR)
-        continue;
+    const siginfo_t end = watch(runner->folder, run->child, &error);
     pthread_mutex_lock(&runner->lock);
     kill(-run->child, SIGKILL); /* any children of its own */
     waitpid(run->child, NULL, 0);
@@ -62,9 +70,10 @@ static State execute(Runner *runner, Run *run) {
     if (run->unwanted)
         return CANCELLED;
     run->failure =
-        g_strdup_printf("the job was stopped (%s), probably for lack of memory; run `tercet %s` on "
-                        "the command line, where it has no limit",
-                        g_strsignal(end.si_status), run->words[0]);
+        error ? g_strdup(error->message)
+              : g_strdup_printf("the job was stopped (%s), probably for lack of memory; run `tercet %s` on "
+                                "the command line, where it has no limit",
+                                g_strsignal(end.si_status), run->words[0]);
     return FAILED;
 }
 
@@ -78,8 +87,10 @@ static void *work(void *user) {
             continue;
         }
         run->state = run->unwanted ? CANCELLED : execute(runner, run);
-        if (!runner->stopping || run->state != CANCELLED)
-            run_save(run);
+        if (runner->stopping && run->state == CANCELLED)
+            run_mark_interrupted(run);
+        run_discard_unfinished(run);
+        run_save(run);
         for (char **input = run->inputs; input && *input; input++) {
             g_autofree char *path = g_build_filename(run->folder, *input, NULL);
             unlink(path);
@@ -101,8 +112,10 @@ static void load_analyses(Runner *runner) {
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
         g_autofree char *folder = g_build_filename(runner->analyses, name, NULL);
         Run *run = run_load(folder);
-        if (run)
-            g_ptr_array_add(runner->runs, run);
+        if (!run)
+            continue;
+        run_discard_unfinished(run);
+        g_ptr_array_add(runner->runs, run);
     }
     g_ptr_array_sort(runner->runs, by_time);
 }
@@ -230,7 +243,8 @@ bool runner_submit(Runner *runner, const Order *order, Hex128 *id, GError **erro
     pthread_mutex_lock(&runner->lock);
     const bool ok = (count_runs(runner, QUEUED, QUEUED, NULL) < MAX_WAITING ||
                      tercet_fail(error, TERCET_ERROR_BUSY, "%d jobs are waiting; try later", MAX_WAITING)) &&
-                    folder_make(run->folder, error) && take_inputs(runner, run, order->files, error);
+                    folder_check_room(runner->folder, 0, error) && folder_make(run->folder, error) &&
+                    take_inputs(runner, run, order->files, error);
     if (ok) {
         run_save(run);
         g_ptr_array_add(runner->runs, run);

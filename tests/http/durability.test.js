@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
+import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
+import { canMount, smallDisk } from "../support/disk.js";
 import { adminToken, eventually, serve, wordStudy } from "../support/server.js";
 import { binary, scratch, tercet, tercetJson } from "../support/tercet.js";
 
@@ -125,13 +126,9 @@ test("when the disk takes no more, answers get 503 and /healthz turns red until 
   assert.equal(await people.verify(server), 0);
 });
 
-const inOwnMounts = ["unshare", "--map-root-user", "--mount"];
-const canMount = spawnSync(inOwnMounts[0], [...inOwnMounts.slice(1), "true"]).status === 0;
-
 test("a disk that really fills loses nothing, and can still be backed up", { skip: !canMount }, async (t) => {
-  const data = scratch();
-  const mount = `mount -t tmpfs -o size=${DISK_MB}m tmpfs "$0" && exec "$@"`;
-  const server = await serve(t, [wordStudy(yaml)], { data, wrapper: [...inOwnMounts, "sh", "-c", mount, data] });
+  const server = await serve(t, [wordStudy(yaml)], smallDisk(DISK_MB));
+  const { data } = server;
   const ballast = `/proc/${server.pid}/root${data}/ballast`;
   writeFileSync(ballast, Buffer.alloc(1_500_000));
   const people = crowd(20);
