@@ -32,7 +32,7 @@ BUNDLED := $(filter-out %.json,$(filter web/participant/%,$(WEB)))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 .PHONY: all run test test-all test-real test-under-sanitizers test-unit test-sanitized lint lint-all format bench bench-all \
-        check-peers check-peers-all soak soak-all clean FORCE
+        check-peers check-peers-all clean FORCE
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -59,10 +59,6 @@ bench:
 check-peers:
 	@scripts/install-packages build bench
 	@$(MAKE) check-peers-all
-
-soak:
-	@scripts/install-packages build test
-	@$(MAKE) soak-all
 
 clean:
 	rm -rf $(BUILD)
@@ -150,10 +146,5 @@ CHECK ?= *
 check-peers-all: all $(PEER_PROGRAMS)
 	@for check in tests/peers/$(CHECK).check.js; do TERCET=$(abspath $(BUILD))/tercet node $$check || exit 1; done
 
-# The long checks of the server. docs/operations.md has the variables that set their sizes.
-soak-all: all $(BUILD)/tests/bench/load_client
-	KILL_ROUNDS=$${KILL_ROUNDS:-200} DISK_MB=$${DISK_MB:-64} $(NODE_TEST) tests/http/durability.test.js
-	$(NODE_TEST) tests/soak/server.soak.js
-
-include packaging/rules.mk tests/fuzz/rules.mk
+include packaging/rules.mk tests/fuzz/rules.mk tests/soak/rules.mk
 -include $(shell find $(BUILD)/analysis $(BUILD)/server $(BUILD)/tests -name '*.d' 2>/dev/null)

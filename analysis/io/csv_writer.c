@@ -82,7 +82,7 @@ static void put_shortest(CsvWriter *csv, double value, bool as_float) {
         }
         scale *= 10;
     }
-    char text[32];
+    char text[40];
     for (int digits = as_float ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);
         if (reads_back(strtod(text, NULL), value, as_float))

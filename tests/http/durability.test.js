@@ -130,7 +130,7 @@ test("a disk that really fills loses nothing, and can still be backed up", { ski
   const server = await serve(t, [wordStudy(yaml)], smallDisk(DISK_MB));
   const { data } = server;
   const ballast = `/proc/${server.pid}/root${data}/ballast`;
-  writeFileSync(ballast, Buffer.alloc(1_500_000));
+  writeFileSync(ballast, Buffer.alloc(DISK_MB * 2 ** 20 - Math.max(1_600_000, DISK_MB * 2 ** 18)));
   const people = crowd(20);
   for (const failure of await people.run(server)) assert.equal(failure.actual, 503, failure.message);
   assert.equal((await server.request("GET", "/healthz")).status, 503);
@@ -144,7 +144,7 @@ test("a disk that really fills loses nothing, and can still be backed up", { ski
   await tercetJson(["restore", file, "--data", restored]);
   assert.equal(await people.verify(await serve(t, [], { data: restored })), 0);
 
-  rmSync(ballast);
+  rmSync(ballast); // which leaves room for the export, too
   await people.stepAll(server);
   assert.equal(await people.verify(server), 0);
 });

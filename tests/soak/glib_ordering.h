@@ -1,0 +1,22 @@
+/* GLib orders threads with atomics and futexes of its own, which ThreadSanitizer cannot see in a library that
+ * was built without it. `make check-threads` includes this in every file, to say what those calls promise. */
+#pragma once
+#include <glib.h>
+#include <sanitizer/tsan_interface.h>
+
+static _Thread_local GDestroyNotify ordered_clear;
+
+static inline void acquire_and_clear(void *box) {
+    __tsan_acquire(box);
+    if (ordered_clear)
+        ordered_clear(box);
+}
+
+static inline void ordered_release(void *box, GDestroyNotify clear) {
+    __tsan_release(box);
+    ordered_clear = clear;
+    g_atomic_rc_box_release_full(box, acquire_and_clear);
+}
+
+#define g_atomic_rc_box_release_full(box, clear) ordered_release(box, clear)
+#define g_atomic_rc_box_release(box) ordered_release(box, NULL)
