@@ -23,10 +23,15 @@ bool identity_is_foreign(const Request *request) {
                       g_str_has_prefix(type, "application/octet-stream")));
 }
 
-const char *identity_session(const Request *request) {
-    return identity_is_foreign(request)
-               ? NULL
-               : MHD_lookup_connection_value(request->connection, MHD_COOKIE_KIND, SESSION_COOKIE);
+/* libmicrohttpd 1.0 drops all cookies after one that breaks RFC 6265. Browsers send such cookies, from any
+ * program on the same host or any site of the same university. */
+char *identity_session(const Request *request) {
+    const char *header = identity_is_foreign(request) ? NULL : request_header(request, "Cookie");
+    g_auto(GStrv) cookies = g_strsplit(header ? header : "", ";", -1);
+    for (char **cookie = cookies; *cookie; cookie++)
+        if (g_str_has_prefix(g_strstrip(*cookie), SESSION_COOKIE "="))
+            return g_strdup(*cookie + strlen(SESSION_COOKIE "="));
+    return NULL;
 }
 
 static char *client_address(const Request *request) {
@@ -124,7 +129,7 @@ bool identity_find(Request *request, GError **error) {
     }
     if (take_token(request, request_bearer(request)))
         return true;
-    const char *session = identity_session(request);
+    g_autofree char *session = identity_session(request);
     const int64_t account = session ? store_find_session(request->store, session) : 0;
     return account ? become(request, (Actor){account, VIA_DASHBOARD})
                    : tercet_fail(error, TERCET_ERROR_DENIED,

@@ -7,8 +7,8 @@
 
 /* Whether a page of another origin may have made the browser send this. */
 bool identity_is_foreign(const Request *request);
-/* The session cookie, or NULL. A foreign request does not get to use it. */
-const char *identity_session(const Request *request);
+/* The session cookie, or NULL. A foreign request does not get to use it. Free it with g_free. */
+char *identity_session(const Request *request);
 
 /* Fills in the request's caller. */
 G_GNUC_WARN_UNUSED_RESULT bool identity_find(Request *request, GError **error);

@@ -82,7 +82,7 @@ bool session_post(Request *request, GError **error) {
 }
 
 bool session_delete(Request *request, G_GNUC_UNUSED GError **error) {
-    const char *token = identity_session(request);
+    g_autofree char *token = identity_session(request);
     if (token)
         store_end_session(request->store, token);
     return reply_with_cookie(request, "", 0);
@@ -155,7 +155,8 @@ bool password_post(Request *request, GError **error) {
 
 static void change_password(Store *store, void *user) {
     const Admission *change = user;
-    store_set_password(store, change->account, change->hash, identity_session(change->request));
+    g_autofree char *session = identity_session(change->request);
+    store_set_password(store, change->account, change->hash, session);
 }
 
 bool own_password_post(Request *request, GError **error) {

@@ -35,6 +35,8 @@ test("the printed link makes the first administrator, and a session lasts until 
   assert.equal(server.setup_link, null);
   const first = caller(server, { signedIn });
   assert.equal((await first.ok("GET", "/api/session")).name, "Zoë");
+  for (const other of ['g_state={"i_l":0}', "seen=Mon, 4 Jan", "nameless", 'open="quote', "not_tercet_session=1"])
+    await first.ok("GET", "/api/studies", undefined, { cookie: `${other}; ${first.cookie}; ${other}` });
   const again = await signIn(server, "ZOE\u0308", password, { "x-forwarded-proto": "https" });
   assert.match(again.headers.get("set-cookie"), /; Secure$/);
   assert.equal((await signIn(server, "Zoë", password, { "sec-fetch-site": "cross-site" })).status, 403);
