@@ -14,7 +14,6 @@
 #include "study/captcha.h"
 #include "study/links.h"
 
-#include <curl/curl.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -229,7 +228,6 @@ Server *server_start(const ServerOptions *options, GError **error) {
     /* A closed connection or a limit on file size must be an error, not the end of the process. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    curl_global_init(CURL_GLOBAL_DEFAULT); /* before there are threads */
     const char *token = g_getenv("TERCET_ADMIN_TOKEN");
     g_autoptr(Server) server = g_new(Server, 1);
     *server = (Server){
@@ -302,7 +300,6 @@ void server_stop(Server *server) {
     if (server->claim >= 0)
         close(server->claim);
     json_decref(server->description);
-    curl_global_cleanup();
     g_free(server->public_url);
     g_free(server);
 }

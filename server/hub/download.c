@@ -1,8 +1,8 @@
 #include "hub/download.h"
 
 #include "io/cache.h"
+#include "store/fetch.h"
 
-#include <curl/curl.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -123,14 +123,11 @@ static void configure(Transfer *transfer) {
     const Download *download = transfer->download;
     CURL *curl = transfer->curl;
     curl_easy_setopt(curl, CURLOPT_URL, download->url);
-    curl_easy_setopt(curl, CURLOPT_DEFAULT_PROTOCOL, "https");
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR,
-                     g_str_has_prefix(download->url, "http:") ? "http,https" : "https");
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "tercet/" TERCET_VERSION);
+    if (!g_str_has_prefix(download->url, "http:"))
+        curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https");
     curl_easy_setopt(curl, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(curl, CURLOPT_MAXREDIRS, (long)MAX_REDIRECTS);
     curl_easy_setopt(curl, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, seconds_from("HF_HUB_ETAG_TIMEOUT", CONNECT_SECONDS));
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, seconds_from("HF_HUB_DOWNLOAD_TIMEOUT", SILENT_SECONDS));
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
@@ -200,7 +197,8 @@ bool download_into(Download *download, const char *path, GError **error) {
     const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
     if (file < 0)
         return fail_to_write(path, error);
-    Transfer transfer = {download, path, curl_easy_init(), file, .bytes = (uint64_t)lseek(file, 0, SEEK_END)};
+    Transfer transfer = {download, path, fetch_handle_new(), file,
+                         .bytes = (uint64_t)lseek(file, 0, SEEK_END)};
     configure(&transfer);
     const bool done = keep_trying(&transfer, error);
     curl_easy_cleanup(transfer.curl);

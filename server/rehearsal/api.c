@@ -11,16 +11,16 @@ static size_t collect(char *data, size_t size, size_t count, void *user) {
 }
 
 ApiCall api_call_new(const Api *api) {
-    const ApiCall call = {.api = api, .curl = curl_easy_init(), .reply = g_string_new(NULL)};
-    curl_easy_setopt(call.curl, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(call.curl, CURLOPT_NOSIGNAL, 1L);
+    const ApiCall call = {.api = api, .curl = fetch_handle_new(), .reply = g_string_new(NULL)};
     curl_easy_setopt(call.curl, CURLOPT_TIMEOUT, (long)TIMEOUT_S);
     curl_easy_setopt(call.curl, CURLOPT_WRITEFUNCTION, collect);
     curl_easy_setopt(call.curl, CURLOPT_WRITEDATA, call.reply);
     /* A proxy named in the environment could not reach this machine's server, and would see its token. */
-    if (g_regex_match_simple("^https?://(localhost|127(\\.\\d+){3}|0\\.0\\.0\\.0|\\[::1?\\])(:|/|$)",
-                             api->url, G_REGEX_CASELESS, 0))
+    if (g_regex_match_simple("^(https?://)?(localhost|127(\\.\\d+){3}|0\\.0\\.0\\.0|\\[::1?\\])(:|/|$)",
+                             api->url, G_REGEX_CASELESS, 0)) {
         curl_easy_setopt(call.curl, CURLOPT_PROXY, "");
+        curl_easy_setopt(call.curl, CURLOPT_DEFAULT_PROTOCOL, "http");
+    }
     return call;
 }
 

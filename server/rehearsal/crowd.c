@@ -85,25 +85,27 @@ static bool take_reply(Crowd *crowd, Seat *seat, CURLcode code, GError **error) 
 
 static bool take_turn(Crowd *crowd, CURLM *multi, GArray *seats, GError **error) {
     const gint64 now = g_get_monotonic_time();
-    for (size_t i = 0; i < seats->len; i++) {
+    CURLMcode code = CURLM_OK;
+    for (size_t i = 0; code == CURLM_OK && i < seats->len; i++) {
         Seat *seat = &g_array_index(seats, Seat, i);
         if (seat->send_at && seat->send_at <= now) {
             seat->send_at = 0;
-            curl_multi_add_handle(multi, seat->call.curl);
+            code = curl_multi_add_handle(multi, seat->call.curl);
         }
     }
     int left;
-    CURLMcode code = curl_multi_poll(multi, NULL, 0, PAUSE_MS, NULL);
+    if (code == CURLM_OK)
+        code = curl_multi_poll(multi, NULL, 0, PAUSE_MS, NULL);
     if (code == CURLM_OK)
         code = curl_multi_perform(multi, &left);
     if (code != CURLM_OK)
         return tercet_fail(error, TERCET_ERROR_INPUT, "libcurl: %s", curl_multi_strerror(code));
     for (const CURLMsg *done; (done = curl_multi_info_read(multi, &left));) {
         const CURLcode result = done->data.result;
-        void *seat;
+        char *seat;
         curl_easy_getinfo(done->easy_handle, CURLINFO_PRIVATE, &seat);
         curl_multi_remove_handle(multi, done->easy_handle);
-        if (!take_reply(crowd, seat, result, error))
+        if (!take_reply(crowd, (Seat *)seat, result, error))
             return false;
     }
     return true;

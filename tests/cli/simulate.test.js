@@ -5,6 +5,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
+import { listen } from "../support/proxy.js";
 import { adminToken, eventually, serve, wordStudy } from "../support/server.js";
 import { assertNear, binary, parseCsv, scratch, tercet, tercetJson } from "../support/tercet.js";
 
@@ -98,6 +99,18 @@ test("mistakes are named, and cost no earlier rehearsal", async (t) => {
     assert.match(stderr, message);
   }
   assert.equal((await server.admin("/api/studies/small/status?pool=simulated")).answers, 60);
+});
+
+test("an address without a scheme does not show the token to a proxy", async (t) => {
+  const study = smallStudy();
+  const server = await serve(t, [study]);
+  const seen = [];
+  const proxy = await listen(t, (request, reply) => reply.end(void seen.push(request.headers.authorization)));
+  const env = { ...asAdmin.env, http_proxy: proxy.url, https_proxy: proxy.url, no_proxy: "", NO_PROXY: "" };
+  const run = (url) => tercet(["simulate", study, "--participants", 2, "--url", url], { env });
+  assert.equal((await run(new URL(server.url).host)).status, 0);
+  assert.equal((await run("lab.test")).status, 1);
+  assert.deepEqual(seen, []);
 });
 
 test("the demo starts with a map of a rehearsal, and rehearses only once", async (t) => {
