@@ -1,8 +1,7 @@
 #include "study/captcha.h"
 
+#include "store/fetch.h"
 #include "study/settings.h"
-
-#include <curl/curl.h>
 
 enum { TIMEOUT_SECONDS = 8, MAX_REPLY_BYTES = 64 << 10 };
 
@@ -71,12 +70,10 @@ static size_t collect(char *bytes, G_GNUC_UNUSED size_t one, size_t size, void *
 /* The JSON reply to a form, or NULL. */
 static json_t *post_form(const char *url, const char *form) {
     g_autoptr(GString) reply = g_string_new(NULL);
-    CURL *curl = curl_easy_init();
+    CURL *curl = fetch_handle_new();
     curl_easy_setopt(curl, CURLOPT_URL, url);
-    curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, form);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)TIMEOUT_SECONDS);
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, collect);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, reply);
     const bool received = curl_easy_perform(curl) == CURLE_OK;
@@ -94,7 +91,8 @@ bool captcha_verify(const json_t *settings, const char *response, GError **error
                     *stand_in = environment("TERCET_CAPTCHA_VERIFY_URL");
     g_autoptr(GString) form = g_string_append_uri_escaped(g_string_new("secret="), secret, NULL, false);
     g_string_append_uri_escaped(g_string_append(form, "&response="), response, NULL, false);
-    if (g_str_equal(provider->name, "hcaptcha")) /* one of its secrets serves all of an account's sites */
+    const bool hcaptcha = g_str_equal(provider->name, "hcaptcha");
+    if (hcaptcha) /* one of its secrets serves all of an account's sites */
         g_string_append_uri_escaped(g_string_append(form, "&sitekey="), setting(settings, "site_key"), NULL,
                                     false);
 
@@ -102,9 +100,11 @@ bool captcha_verify(const json_t *settings, const char *response, GError **error
     const json_t *success = json_object_get(reply, "success");
     if (!json_is_boolean(success))
         return tercet_fail(error, TERCET_ERROR_STORE, "the CAPTCHA could not be checked; try again");
-    const char *hostname = setting(settings, "hostname");
+    const char *hostname = setting(settings, "hostname"), *solved_on = json_text_at(reply, "hostname");
+    /* hCaptcha withholds the name when a site is busy, as it is when a study has just been launched. */
+    const bool withheld = hcaptcha && g_strcmp0(solved_on, "not-provided") == 0;
     if (json_is_true(success))
-        return !hostname || same_host(hostname, json_text_at(reply, "hostname")) ||
+        return !hostname || withheld || same_host(hostname, solved_on) ||
                tercet_fail(error, TERCET_ERROR_INPUT, "the CAPTCHA was solved on another site than %s",
                            hostname);
     const char *cause = json_string_value(json_array_get(json_object_get(reply, "error-codes"), 0));

@@ -41,9 +41,11 @@ test("the hostname is checked, even if a whole address was pasted for it", async
   const files = Object.entries(hosts).map(([name, host]) =>
     study(`provider: turnstile, site_key: K, hostname: "${host}"`, name),
   );
+  files.push(study("provider: hcaptcha, site_key: K, hostname: lab.example.org", "d"));
   const server = await serve(t, files, { env });
-  for (const [name, status] of Object.entries({ a: 200, b: 200, c: 400 }))
+  for (const [name, status] of Object.entries({ a: 200, b: 200, c: 400, d: 400 }))
     assert.equal((await post(server, `${name}/captcha`, { params, response: `good ${name}` })).status, status);
+  assert.equal((await post(server, "d/captcha", { params, response: "good, busy" })).status, 200);
 });
 
 test("a secret that is missing, wrong or in the study file is named", async (t) => {

@@ -7,7 +7,7 @@ export const captchaSecret = "s3cret+/&=";
 
 /**
  * Accepts each response that starts with "good", once. Resolves with the server's `env`, and the `forms` received.
- * A response of "garbled" gets a reply that is not JSON.
+ * A response of "garbled" gets a reply that is not JSON, and one of "good, busy" hCaptcha's stand-in for a hostname.
  */
 export async function captchaStandIn(t) {
   const forms = [];
@@ -19,7 +19,8 @@ export async function captchaStandIn(t) {
       (!form.response.startsWith("good") && "invalid-input-response") ||
       (forms.some(({ response }) => response === form.response) && "timeout-or-duplicate");
     forms.push(form);
-    const verdict = fault ? { success: false, "error-codes": [fault] } : { success: true, hostname: "lab.example" };
+    const hostname = form.response === "good, busy" ? "not-provided" : "lab.example";
+    const verdict = fault ? { success: false, "error-codes": [fault] } : { success: true, hostname };
     reply.end(form.response === "garbled" ? "<html>Bad gateway" : JSON.stringify(verdict));
   }).listen(0, "127.0.0.1");
   await once(verifier, "listening");
