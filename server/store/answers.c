@@ -62,6 +62,7 @@ int64_t store_last_answer(Store *store, Cohort cohort) {
     " FROM visible_answer "
 
 static void visit_row(Store *store, Rows *rows, AnswerVisitor visit, void *user) {
+    const bool scored = !column_null(rows, 16), how_known = !column_null(rows, 17);
     const Answer answer = {
         .participant = column_int(rows, 1),
         .n = column_int(rows, 2),
@@ -78,10 +79,10 @@ static void visit_row(Store *store, Rows *rows, AnswerVisitor visit, void *user)
         .answered_at = column_int(rows, 13),
         .file_excluded = column_int(rows, 14),
         .form = column_text(rows, 15),
-        .scored = !column_null(rows, 16),
+        .scored = scored,
         .correct = column_int(rows, 16),
-        .how = {!column_null(rows, 17), sqlite3_column_double(rows, 17), column_int(rows, 18),
-                column_int(rows, 19), column_int(rows, 20), column_text(rows, 21)},
+        .how = {how_known, sqlite3_column_double(rows, 17), column_int(rows, 18), column_int(rows, 19),
+                column_int(rows, 20), column_text(rows, 21)},
     };
     visit(&answer, user);
 }

@@ -15,7 +15,8 @@ void store_copy_to(Store *store, const char *path, const atomic_bool *stop) {
         !g_file_set_contents_full(path, "", 0, G_FILE_SET_CONTENTS_CONSISTENT, 0600, &store->failure))
         return;
     sqlite3_progress_handler(store->db, STEPS_BETWEEN_LOOKS, is_set, (void *)stop);
-    sql_run(store, "VACUUM INTO ?", sql_text(path));
+    g_autofree char *name = sql_file_name(path);
+    sql_run(store, "VACUUM INTO ?", sql_text(name));
     sqlite3_progress_handler(store->db, 0, NULL, NULL);
     if (!store->failure)
         (void)!folder_sync(path, &store->failure);

@@ -46,14 +46,30 @@ bool sql_next(Store *store, Rows *rows) {
     return succeeded(store, status) && status == SQLITE_ROW;
 }
 
+int sql_finish(Rows *rows) {
+    const int status = sqlite3_reset(rows);
+    sqlite3_clear_bindings(rows); /* a reset alone would keep what is borrowed */
+    return status;
+}
+
+/* A statement that writes can still fail after it has given its row. */
+static void finish_writing(Store *store, Rows *rows) {
+    if (rows)
+        succeeded(store, sql_finish(rows));
+}
+
 int64_t sql_run_with(Store *store, const char *sql, const SqlValue *values) {
-    g_autoptr(Rows) rows = sql_query_with(store, sql, values);
-    return sql_next(store, rows) ? column_int(rows, 0) : 0;
+    Rows *rows = sql_query_with(store, sql, values);
+    const int64_t result = sql_next(store, rows) ? column_int(rows, 0) : 0;
+    finish_writing(store, rows);
+    return result;
 }
 
 char *sql_fetch_text_with(Store *store, const char *sql, const SqlValue *values) {
-    g_autoptr(Rows) rows = sql_query_with(store, sql, values);
-    return sql_next(store, rows) ? g_strdup(column_text(rows, 0)) : NULL;
+    Rows *rows = sql_query_with(store, sql, values);
+    char *result = sql_next(store, rows) ? g_strdup(column_text(rows, 0)) : NULL;
+    finish_writing(store, rows);
+    return result;
 }
 
 void sql_script(Store *store, const char *sql) {

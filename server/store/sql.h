@@ -52,8 +52,10 @@ static inline SqlValue sql_blob(const void *bytes, size_t size) {
 
 /* A running statement. It is reset when it goes out of scope, which ends its read transaction. */
 typedef sqlite3_stmt Rows;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, sqlite3_reset)
+int sql_finish(Rows *rows);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, sql_finish)
 
+/* For statements that only read. */
 #define sql_query(store, sql, ...) sql_query_with(store, sql, SQL_VALUES(__VA_ARGS__))
 Rows *sql_query_with(Store *store, const char *sql, const SqlValue *values);
 /* Moves to the next row. False at the end, or after a failure. */
@@ -73,12 +75,18 @@ int64_t sql_run_alone(Store *store, const char *sql);
 /* Runs several statements, which take no values and are not cached. */
 void sql_script(Store *store, const char *sql);
 
+/* The name by which SQLite finds a path: as it is, one that starts with "file:" could be taken for a URI. */
+static inline char *sql_file_name(const char *path) {
+    return g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL);
+}
+
 static inline int64_t column_int(Rows *rows, int column) {
     return sqlite3_column_int64(rows, column);
 }
 static inline const char *column_text(Rows *rows, int column) {
     return (const char *)sqlite3_column_text(rows, column);
 }
+/* Ask before reading the column in any other way. */
 static inline bool column_null(Rows *rows, int column) {
     return sqlite3_column_type(rows, column) == SQLITE_NULL;
 }

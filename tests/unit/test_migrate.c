@@ -1,8 +1,11 @@
 #include "../support/unit.h"
 
+#include "store/copy.h"
 #include "store/migrate.h"
 #include "store/sql.h"
 #include "store/studies.h"
+
+#include <unistd.h>
 
 /* Today's schema followed by one more step. */
 static bool upgrade(Store *store, const char *step, GError **error) {
@@ -61,11 +64,33 @@ TEST(commits_wait_for_the_disk) {
     assert_int_equal(sql_run(store, "PRAGMA synchronous"), 2); /* FULL */
 }
 
+TEST(a_write_that_fails_after_its_row_is_reported) {
+    g_autofree char *folder = scratch_path("late");
+    g_autoptr(Store) store = store_with_study(folder);
+    sql_script(store, "CREATE TABLE late (study REFERENCES study DEFERRABLE INITIALLY DEFERRED)");
+    assert_int_equal(sql_run(store, "INSERT INTO late VALUES (99) RETURNING study"), 99);
+    g_autoptr(GError) error = NULL;
+    assert_false(store_check(store, &error));
+    assert_error_says(error, "FOREIGN KEY");
+}
+
+TEST(a_path_is_never_taken_for_a_uri) {
+    g_autofree char *here = g_get_current_dir(), *scratch = scratch_path(".");
+    assert_int_equal(chdir(scratch), 0);
+    g_autoptr(Store) store = store_with_study("file:data");
+    store_copy_to(store, "file:copy.db", NULL);
+    assert_true(store_check(store, NULL));
+    assert_false(g_file_test("copy.db", G_FILE_TEST_EXISTS));
+    assert_int_equal(chdir(here), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_step_keeps_the_data_and_leaves_a_copy),
         cmocka_unit_test(a_step_that_fails_changes_nothing),
         cmocka_unit_test(commits_wait_for_the_disk),
+        cmocka_unit_test(a_write_that_fails_after_its_row_is_reported),
+        cmocka_unit_test(a_path_is_never_taken_for_a_uri),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
