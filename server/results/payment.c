@@ -117,7 +117,8 @@ static bool is_approved(const Listed *row) {
 
 /* Whether the platform has a submission that can be approved, as far as the list says. */
 static bool is_submitted(const Listed *row) {
-    static const char *const others[] = {"returned", "rejected", "timed", "active", "screened", "partially"};
+    static const char *const others[] = {"returned", "rejected", "timed",    "reserved",
+                                         "active",   "screened", "partially"};
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
         if (starts_with(row->status, others[i]))
             return false;

@@ -148,3 +148,11 @@ test("bonuses come from a column only when it is named, and doubtful input is re
   for (const text of [file, "-"]) assert.equal((await check(text)).verdicts[text], "never_arrived");
   assert.equal((await server.request("POST", "/api/studies/s/payment", { body: { list } })).status, 401);
 });
+
+test("of the statuses that Prolific documents, only AWAITING REVIEW is approved", async (t) => {
+  const { visit, check } = await start(t, "platform: prolific\nexits: { complete: { code: C0DE } }", "PROLIFIC_PID");
+  const statuses = "AWAITING REVIEW,RESERVED,ACTIVE,TIMED-OUT,APPROVED,RETURNED,REJECTED,SCREENED OUT".split(",");
+  for (const i of statuses.keys()) await visit(`p${i}`);
+  const review = await check(`Participant id,Status\n${statuses.map((status, i) => `p${i},${status}\n`).join("")}`);
+  assert.equal(review.files.approve.text, "p0\n");
+});
