@@ -99,8 +99,8 @@ static bool reply_table(Request *request, TableWriter *write, const char *name, 
 }
 
 bool salmon_responses_get(Request *request, GError **error) {
-    const char *as_json = request_query(request, "json");
-    if (as_json && (g_str_equal(as_json, "0") || g_ascii_strcasecmp(as_json, "false") == 0))
+    const char *as_json = request_query(request, "json"); /* SALMON's framework has six ways to say no */
+    if (as_json && g_regex_match_simple("^(0|f|false|n|no|off)$", as_json, G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return reply_table(request, export_salmon, "responses.csv", error);
     return reply_table(request, export_salmon_json, "responses.json", error);
 }

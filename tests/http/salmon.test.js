@@ -175,6 +175,7 @@ test("a SALMON front end and its download script run unchanged", async (t) => {
     assert.equal(row.head_filename, `set/${[1, 2, 10, 20, 100][row.head]}.svg`);
   }
   const rows = parseCsv((await get("/responses?json=0", basic(adminToken))).text);
+  assert.deepEqual(parseCsv((await get("/responses?json=No", basic(adminToken))).text), rows);
   assert.deepEqual([Object.keys(rows[0]), rows.length], [Object.keys(responses[0]), 60]);
   assert.equal(Object.keys(rows[0]).length, 26);
 
