@@ -124,13 +124,14 @@ void store_remove_participant(Store *store, int64_t participant) {
     sql_run(store, "DELETE FROM participant WHERE id = ?", sql_int(participant));
 }
 
+/* CROSS JOIN fixes the order. SQLite would otherwise read every participant, at each enrolment. */
 bool store_took_part_in_series(Store *store, Cohort cohort, const char *name) {
     return sql_run(
         store,
-        "SELECT 1 FROM study AS this JOIN study AS other ON other.series = this.series AND other.id != "
-        "this.id"
-        " JOIN visible_participant ON study = other.id AND pool = ?2 AND visible_participant.name = ?3"
-        " WHERE this.id = ?1 AND outcome NOT IN ('no_consent', 'full', 'repeat')",
+        "SELECT 1 FROM study AS this"
+        " CROSS JOIN study AS other ON other.series = this.series AND other.id != this.id"
+        " CROSS JOIN visible_participant AS person ON study = other.id AND pool = ?2"
+        " AND person.name = ?3 WHERE this.id = ?1 AND outcome NOT IN ('no_consent', 'full', 'repeat')",
         SQL_COHORT(cohort), sql_text(name));
 }
 

@@ -2,6 +2,7 @@
 
 #include "store/copy.h"
 #include "store/migrate.h"
+#include "store/participants.h"
 #include "store/sql.h"
 #include "store/studies.h"
 
@@ -84,6 +85,25 @@ TEST(a_path_is_never_taken_for_a_uri) {
     assert_int_equal(chdir(here), 0);
 }
 
+TEST(the_check_of_a_series_does_not_read_every_participant) {
+    g_autofree char *folder = scratch_path("series");
+    g_autoptr(Store) store = store_with_study(folder);
+    const Cohort first = {store_find_study(store, "kept").id, POOL_REAL},
+                 second = {first.study + 1, POOL_REAL};
+    store_begin(store);
+    sql_script(
+        store,
+        "INSERT INTO study (name, seed, secret) VALUES ('next', 0, ''); UPDATE study SET series = 'a'");
+    for (char name[] = "a"; *name <= 'z'; ++*name)
+        store_add_participant(store, &(Participant){.cohort = first, .name = name});
+    assert_true(store_took_part_in_series(store, second, "z"));
+    assert_false(store_took_part_in_series(store, first, "z"));
+    assert_true(store_commit(store, NULL));
+    for (sqlite3_stmt *statement = NULL; (statement = sqlite3_next_stmt(store->db, statement));)
+        if (strstr(sqlite3_sql(statement), "series"))
+            assert_in_range(sqlite3_stmt_status(statement, SQLITE_STMTSTATUS_FULLSCAN_STEP, false), 0, 4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_step_keeps_the_data_and_leaves_a_copy),
@@ -91,6 +111,7 @@ int main(void) {
         cmocka_unit_test(commits_wait_for_the_disk),
         cmocka_unit_test(a_write_that_fails_after_its_row_is_reported),
         cmocka_unit_test(a_path_is_never_taken_for_a_uri),
+        cmocka_unit_test(the_check_of_a_series_does_not_read_every_participant),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
