@@ -1,7 +1,4 @@
-# docker build -t tercet .
-# docker run -p 8421:8421 -v tercet-data:/data -v "$PWD/my-study:/study:ro" tercet \
-#     serve /study/study.yaml --data /data --host 0.0.0.0 --port 8421
-# With no command it serves the studies that are already stored in /data.
+# docs/installing.md says how to use this image. With no command it serves the studies that are stored in /data.
 
 FROM debian:bookworm-slim AS build
 RUN apt-get update && apt-get install -y --no-install-recommends make
@@ -9,7 +6,7 @@ WORKDIR /src
 COPY scripts/install-packages scripts/
 RUN scripts/install-packages build
 COPY . .
-RUN make install CFLAGS=-O2 LDFLAGS=-s
+RUN make CFLAGS=-O2 LDFLAGS=-s
 
 FROM debian:bookworm-slim
 RUN apt-get update \
@@ -20,7 +17,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --home-dir /data --no-create-home --shell /usr/sbin/nologin tercet \
     && install -d -o tercet -g tercet -m 700 /data
-COPY --from=build /usr/local/bin/tercet /usr/local/bin/tercet
+COPY --from=build /src/build/tercet /usr/local/bin/tercet
 COPY LICENSE /usr/share/doc/tercet/
 USER 10001:10001
 WORKDIR /data

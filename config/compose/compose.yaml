@@ -1,4 +1,5 @@
-# In this folder: TERCET_DOMAIN=study.example.org docker compose up -d
+# In this folder: echo TERCET_DOMAIN=study.example.org >.env && docker compose up -d
+name: tercet
 services:
   tercet:
     build: ../..
