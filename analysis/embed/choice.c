@@ -3,14 +3,11 @@
  * local minima that random starts meet in few dimensions. Every other model sets out from the best so far,
  * and finds its own dimension if it may catch up: the model that copes best with too many is not the
  * best. */
-#include "embed/choice_trial.h"
+#include "embed/choice_grid.h"
 
 #include <math.h>
 
-#define FIRST_DIMS 3
 #define UNCHOSEN_DIMS 2
-/* A model's usual penalty suits about this many answers for each item; more answers need less. */
-#define USUAL_ROWS_PER_ITEM 100
 /* Gaps in loss that another penalty, or another dimension, is not expected to close. */
 #define CLEAR_GAP 0.01
 #define MODEL_GAP 0.02
@@ -50,16 +47,6 @@ static Candidate *simplest(const Ladder *ladder) {
     while (!ladder->at[dims] || !as_good(ladder->at[dims], best))
         dims++;
     return ladder->at[dims];
-}
-
-/* n items span n - 1 dimensions. */
-static size_t most_dims(const Trials *trials) {
-    const size_t points = trials->folds->triplets->points;
-    return MAX(MIN(MIN(points - 1, FIT_MAX_COORDINATES / points), FIT_MAX_DIMS), 1);
-}
-
-static size_t rung_above(const Trials *trials, size_t dims) {
-    return MIN(dims + MAX(dims / 2, 2), most_dims(trials));
 }
 
 static void climb(Trials *trials, Ladder *ladder) {
@@ -116,26 +103,6 @@ static void find_dims(Trials *trials, Ladder *ladder) {
     close_in(trials, ladder);
 }
 
-static double first_penalty(const Triplets *triplets, const NoiseModel *model) {
-    const double plenty = triplets->total / triplets->points / USUAL_ROWS_PER_ITEM;
-    return penalty_rounded(model->usual_penalty / MAX(sqrt(plenty), 1));
-}
-
-/* A given dimension is reached from above. A first rung is not worth tuning if a climb follows. */
-static Candidate *start_cold(Trials *trials, const NoiseModel *model) {
-    const ChoiceOptions *options = trials->options;
-    const double penalty =
-        isnan(options->penalty) ? first_penalty(trials->folds->triplets, model) : options->penalty;
-    if (!options->dims && FIRST_DIMS < most_dims(trials))
-        return trial_run(trials, model, FIRST_DIMS, penalty, NULL);
-    const size_t dims = options->dims ? options->dims : most_dims(trials);
-    Candidate *roomy =
-        dims < most_dims(trials) ? trial_run(trials, model, rung_above(trials, dims), penalty, NULL) : NULL;
-    Candidate *first = trial_run(trials, model, dims, penalty, roomy);
-    candidate_release(roomy);
-    return trial_tune(trials, first);
-}
-
 static Candidate *start_from(Trials *trials, const NoiseModel *model, const Candidate *other) {
     const double penalty = other->penalty / other->model->usual_penalty * model->usual_penalty;
     return trial_tune(trials, trial_run(trials, model, other->dims, penalty_rounded(penalty), other));
@@ -156,22 +123,27 @@ static bool may_catch_up(Trials *trials, const Candidate *first, const Candidate
     return hope;
 }
 
-/* Adds the model's row to the table, and makes its ladder the `best` if it is. */
+/* Adds a model's row to the table, and makes its ladder, which it takes over, the `best` if it is. */
+static void enter_model(Ladder *ladder, Ladder *best, GPtrArray *table) {
+    const Candidate *leader = lowest_loss(best);
+    g_ptr_array_add(table, g_rc_box_acquire(lowest_loss(ladder)));
+    if (!leader || lowest_loss(ladder)->held_out.loss < leader->held_out.loss - CHOICE_LEAST_GAIN) {
+        ladder_clear(best);
+        *best = *ladder;
+    } else {
+        ladder_clear(ladder);
+    }
+}
+
 static void try_model(Trials *trials, const NoiseModel *model, Ladder *best, GPtrArray *table) {
     const Candidate *leader = lowest_loss(best);
     const bool cold = !leader || model->sparse || leader->model->sparse;
     Ladder ladder = {0};
     const Candidate *first =
-        ladder_put(&ladder, cold ? start_cold(trials, model) : start_from(trials, model, simplest(best)));
+        ladder_put(&ladder, cold ? trial_cold(trials, model) : start_from(trials, model, simplest(best)));
     if (!trials->options->dims && (cold || may_catch_up(trials, first, leader)))
         find_dims(trials, &ladder);
-    g_ptr_array_add(table, g_rc_box_acquire(lowest_loss(&ladder)));
-    if (!leader || lowest_loss(&ladder)->held_out.loss < leader->held_out.loss - CHOICE_LEAST_GAIN) {
-        ladder_clear(best);
-        *best = ladder;
-    } else {
-        ladder_clear(&ladder);
-    }
+    enter_model(&ladder, best, table);
 }
 
 static bool beats_guessing(const HeldOut *held_out, JudgmentKind kind) {
@@ -183,31 +155,69 @@ static bool beats_guessing(const HeldOut *held_out, JudgmentKind kind) {
            guess.loss - held_out->loss > 3 * held_out_paired_error(held_out, &guess);
 }
 
-static void search(Trials *trials, Choice *choice) {
-    Ladder ladder = {0};
-    /* STE goes first, because spare dimensions do least for it, so its climb is the shortest. */
-    const NoiseModel *given = trials->options->model;
-    try_model(trials, given ? given : &model_ste, &ladder, choice->by_model);
-    for (const NoiseModel *const *model = noise_models; !given && *model; model++)
-        if (*model != &model_ste && model_suits(*model, trials->folds->triplets->kind))
-            try_model(trials, *model, &ladder, choice->by_model);
-    if (!trials->options->dims) {
-        while (ladder.floor > 1)
-            lower_floor(trials, &ladder);
-        close_in(trials, &ladder);
-    }
-    const Candidate *chosen = simplest(&ladder);
+/* Takes over the best model's ladder. */
+static void conclude(Choice *choice, const Ladder *ladder, JudgmentKind kind) {
+    const Candidate *chosen = simplest(ladder);
     choice->model = chosen->model;
     choice->dims = chosen->dims;
     choice->penalty = chosen->penalty;
     choice->chosen = chosen;
-    choice->lowest_loss = lowest_loss(&ladder);
-    choice->trials = trials->trials;
-    choice->fits_per_trial = trials->folds->fits;
-    choice->beats_guessing = beats_guessing(&chosen->held_out, trials->folds->triplets->kind);
+    choice->lowest_loss = lowest_loss(ladder);
+    choice->beats_guessing = beats_guessing(&chosen->held_out, kind);
     for (size_t dims = 1; dims <= FIT_MAX_DIMS; dims++)
-        if (ladder.at[dims])
-            g_ptr_array_add(choice->by_dims, ladder.at[dims]);
+        if (ladder->at[dims])
+            g_ptr_array_add(choice->by_dims, ladder->at[dims]);
+}
+
+static void search(Trials *trials, Ladder *ladder, GPtrArray *by_model) {
+    /* STE goes first, because spare dimensions do least for it, so its climb is the shortest. */
+    const NoiseModel *given = trials->options->model;
+    try_model(trials, given ? given : &model_ste, ladder, by_model);
+    for (const NoiseModel *const *model = noise_models; !given && *model; model++)
+        if (*model != &model_ste && model_suits(*model, trials->folds->triplets->kind))
+            try_model(trials, *model, ladder, by_model);
+    if (!trials->options->dims) {
+        while (ladder->floor > 1)
+            lower_floor(trials, ladder);
+        close_in(trials, ladder);
+    }
+}
+
+/* A search cannot be shared out, so shards make it once if they can, and otherwise each makes it. */
+static void search_in_common(Trials *trials, Ladder *ladder, GPtrArray *by_model) {
+    Tape *tape = shards_common(trials->options->shards);
+    if (!tape_has_more(tape))
+        search(trials, ladder, by_model);
+    if (!tape || trials->error)
+        return;
+    const size_t items = trials->folds->triplets->items;
+    size_t models = by_model->len;
+    TAPE_CARRY(tape, trials->trials);
+    TAPE_CARRY(tape, models);
+    g_ptr_array_set_size(by_model, (int)models);
+    for (size_t i = 0; i < models; i++)
+        candidate_carry(tape, (Candidate **)&by_model->pdata[i], items);
+    for (size_t dims = 1; dims <= FIT_MAX_DIMS; dims++) {
+        bool tried = ladder->at[dims];
+        TAPE_CARRY(tape, tried);
+        if (tried)
+            candidate_carry(tape, &ladder->at[dims], items);
+    }
+}
+
+static void search_grid(Trials *trials, Ladder *best, GPtrArray *by_model) {
+    g_autoptr(GPtrArray) cells = grid_run(trials);
+    for (const NoiseModel *const *model = noise_models; cells && *model; model++) {
+        Ladder ladder = {0};
+        for (size_t i = 0; i < cells->len; i++) {
+            Candidate *cell = cells->pdata[i];
+            const Candidate *rival = ladder.at[cell->dims];
+            if (cell->model == *model && (!rival || cell->held_out.loss < rival->held_out.loss))
+                ladder_put(&ladder, g_rc_box_acquire(cell));
+        }
+        if (lowest_loss(&ladder))
+            enter_model(&ladder, best, by_model);
+    }
 }
 
 static bool enough_to_choose_by(const Folds *folds) {
@@ -243,7 +253,7 @@ Choice *choice_make(const Judgments *judgments, RowFilter filter, const ChoiceOp
     choice->penalty = isnan(options->penalty) ? choice->model->usual_penalty : options->penalty;
     choice->by_dims = g_ptr_array_new_with_free_func(candidate_release);
     choice->by_model = g_ptr_array_new_with_free_func(candidate_release);
-    if (options->dims && !isnan(options->penalty))
+    if (!options->grid && options->dims && !isnan(options->penalty))
         return g_steal_pointer(&choice);
 
     g_autoptr(Triplets) triplets = triplets_collect(judgments, filter);
@@ -251,9 +261,19 @@ Choice *choice_make(const Judgments *judgments, RowFilter filter, const ChoiceOp
     g_autoptr(Folds) folds = folds_new(triplets, eligible, options->seed);
     Trials trials = {.folds = folds, .options = options};
     choice->too_few = !enough_to_choose_by(folds);
-    /* A model that does not suit the judgments is left for the fit to refuse. */
-    if (!choice->too_few && model_suits(choice->model, triplets->kind))
-        search(&trials, choice);
+    Ladder ladder = {0};
+    if (options->grid && choice->too_few)
+        tercet_fail(&trials.error, TERCET_ERROR_INPUT, "a grid needs %d distinct training answers",
+                    CHOICE_MIN_ROWS);
+    else if (options->grid)
+        search_grid(&trials, &ladder, choice->by_model);
+    else if (!choice->too_few && model_suits(choice->model, triplets->kind)) /* or the fit will refuse it */
+        search_in_common(&trials, &ladder, choice->by_model);
+    if (lowest_loss(&ladder)) {
+        conclude(choice, &ladder, triplets->kind);
+        choice->trials = trials.trials;
+        choice->fits_per_trial = folds->fits;
+    }
     if (!trials.error)
         return g_steal_pointer(&choice);
     g_propagate_error(error, trials.error);

@@ -6,6 +6,13 @@
 /* With fewer distinct answers there is nothing to cross-validate on. */
 #define CHOICE_MIN_ROWS 100
 
+/* Settings to try in every combination. Unlike the steps of a search, none depends on another. */
+typedef struct {
+    GPtrArray *models; /* of NoiseModel; NULL for all that suit the judgments */
+    GArray *dims;      /* of double, ascending */
+    GArray *penalties; /* of double; NULL to find the best for each model and dimension */
+} Grid;
+
 typedef struct {
     const NoiseModel *model; /* NULL to choose */
     size_t dims;             /* 0 to choose */
@@ -16,6 +23,8 @@ typedef struct {
     /* Called often and from any thread, unless NULL, with the setting that is being tried. */
     void (*progress)(void *user, size_t trial, const FitOptions *setting);
     void *user;
+    const Grid *grid; /* in place of the search, and of `model`, `dims` and `penalty`; or NULL */
+    Shards *shards;   /* a grid is shared out among them, and a search is common to them; or NULL */
 } ChoiceOptions;
 
 /* One setting and how it did. */
@@ -24,7 +33,8 @@ typedef struct {
     size_t dims;
     double penalty;
     HeldOut held_out;
-    Matrix *maps[FOLDS]; /* the folds' fits, with a row for each item; each is a good warm start */
+    Matrix
+        *maps[FOLDS]; /* the folds' fits, with a row for each item; from a tape or a grid, only the first */
 } Candidate;
 
 typedef struct {

@@ -8,6 +8,9 @@
 #define TOLERANCE 3e-5
 #define MAX_ITERATIONS 200
 
+#define FIRST_DIMS 3
+/* A model's usual penalty suits about this many answers for each item; more answers need less. */
+#define USUAL_ROWS_PER_ITEM 100
 #define PENALTY_STEP 2.15 /* three to a decade */
 #define LEAST_PENALTY 1e-7
 #define MOST_PENALTY 10
@@ -128,6 +131,47 @@ Candidate *trial_ease(Trials *trials, Candidate *start) {
     if (isnan(trials->options->penalty))
         walk(trials, &start, 1 / PENALTY_STEP);
     return start;
+}
+
+size_t most_dims(const Trials *trials) {
+    const size_t points = trials->folds->triplets->points;
+    return MAX(MIN(MIN(points - 1, FIT_MAX_COORDINATES / points), FIT_MAX_DIMS), 1);
+}
+
+size_t rung_above(const Trials *trials, size_t dims) {
+    return MIN(dims + MAX(dims / 2, 2), most_dims(trials));
+}
+
+static double first_penalty(const Triplets *triplets, const NoiseModel *model) {
+    const double plenty = triplets->total / triplets->points / USUAL_ROWS_PER_ITEM;
+    return penalty_rounded(model->usual_penalty / MAX(sqrt(plenty), 1));
+}
+
+/* A given dimension is reached from above. A first rung is not worth tuning if a climb follows. */
+Candidate *trial_cold(Trials *trials, const NoiseModel *model) {
+    const ChoiceOptions *options = trials->options;
+    const double penalty =
+        isnan(options->penalty) ? first_penalty(trials->folds->triplets, model) : options->penalty;
+    if (!options->dims && FIRST_DIMS < most_dims(trials))
+        return trial_run(trials, model, FIRST_DIMS, penalty, NULL);
+    const size_t dims = options->dims ? options->dims : most_dims(trials);
+    Candidate *roomy =
+        dims < most_dims(trials) ? trial_run(trials, model, rung_above(trials, dims), penalty, NULL) : NULL;
+    Candidate *first = trial_run(trials, model, dims, penalty, roomy);
+    candidate_release(roomy);
+    return trial_tune(trials, first);
+}
+
+void candidate_carry(Tape *tape, Candidate **candidate, size_t items) {
+    Candidate *it = *candidate = *candidate ? *candidate : g_rc_box_new0(Candidate);
+    char name[16] = "";
+    g_strlcpy(name, it->model ? it->model->name : "", sizeof name);
+    tape_carry(tape, name, sizeof name - 1);
+    it->model = model_find(name);
+    TAPE_CARRY(tape, it->dims);
+    TAPE_CARRY(tape, it->penalty);
+    TAPE_CARRY(tape, it->held_out);
+    tape_carry_matrix(tape, &it->maps[0], items, it->dims);
 }
 
 static void free_maps(void *data) {

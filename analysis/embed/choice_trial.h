@@ -22,8 +22,19 @@ Candidate *trial_tune(Trials *trials, Candidate *start);
 /* The same, but only downward, which is the way that it moves when dimensions are taken away. */
 Candidate *trial_ease(Trials *trials, Candidate *start);
 
+/* A model's first candidate, which owes nothing to any other. */
+Candidate *trial_cold(Trials *trials, const NoiseModel *model);
+
+/* n items span n - 1 dimensions. */
+size_t most_dims(const Trials *trials);
+/* The next dimension of a climb. */
+size_t rung_above(const Trials *trials, size_t dims);
+
 /* The nearest of ..., 0.1, 0.2, 0.5, 1, 2, 5, ... */
 double penalty_rounded(double penalty);
+
+/* Makes it if it is NULL. */
+void candidate_carry(Tape *tape, Candidate **candidate, size_t items);
 
 /* Candidates are counted references. */
 void candidate_release(void *candidate);

@@ -257,6 +257,21 @@ Fit *fit_triplets(const Judgments *judgments, RowFilter filter, const FitOptions
     return fit_weighted(triplets, options, error);
 }
 
+Fit *fit_in_common(const Triplets *triplets, const FitOptions *options, GError **error) {
+    Tape *tape = shards_common(options->shards);
+    Fit *fit = tape_has_more(tape) ? g_new0(Fit, 1) : fit_weighted(triplets, options, error);
+    if (!fit || !tape)
+        return fit;
+    tape_carry_matrix(tape, &fit->points, triplets->items, options->dims);
+    TAPE_CARRY(tape, fit->rows);
+    TAPE_CARRY(tape, fit->loss);
+    TAPE_CARRY(tape, fit->objective);
+    TAPE_CARRY(tape, fit->converged);
+    TAPE_CARRY(tape, fit->items);
+    TAPE_CARRY(tape, fit->iterations);
+    return fit;
+}
+
 void fit_free(Fit *fit) {
     if (fit)
         matrix_free(fit->points);

@@ -1,7 +1,7 @@
 /* Embeds triplet judgments: places the items so that each winner tends to lie nearer its head. */
 #pragma once
 #include "base/judgments.h"
-#include "base/matrix.h"
+#include "base/pieces.h"
 #include "embed/model.h"
 
 #include <stdatomic.h>
@@ -34,6 +34,7 @@ typedef struct {
     size_t max_iterations;   /* of each start; 0 for the default */
     void (*progress)(void *user, FitProgress progress); /* after each iteration, from any thread; or NULL */
     void *user;
+    Shards *shards; /* for fit_in_common and for sets of refits; or NULL */
 } FitOptions;
 
 typedef struct {
@@ -54,6 +55,9 @@ Fit *fit_triplets(const Judgments *judgments, RowFilter filter, const FitOptions
 /* The same for ready triplets with any weights, such as a fold or a resample. Rows of weight 0 count as
  * absent. Inside a parallel region it keeps to the calling thread. */
 Fit *fit_weighted(const Triplets *triplets, const FitOptions *options, GError **error);
+
+/* The same for a fit that every shard needs: it is read from their common tape, or else made and added. */
+Fit *fit_in_common(const Triplets *triplets, const FitOptions *options, GError **error);
 
 void fit_free(Fit *fit);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Fit, fit_free)

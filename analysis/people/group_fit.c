@@ -60,6 +60,35 @@ static Accuracy score(const Panel *panel, const Member *member, const NoiseModel
     return accuracy;
 }
 
+typedef struct {
+    const Panel *panel;
+    const size_t *fold_of;
+    double share;
+    const FitOptions *options;
+    Accuracy *scores;
+} Work;
+
+static bool score_fold(void *user, size_t fold, GError **error) {
+    const Work *work = user;
+    const Panel *panel = work->panel;
+    g_autoptr(Fit) fit = NULL;
+    if (!fit_others(panel, work->fold_of, fold, work->share, work->options, &fit, error))
+        return false;
+#pragma omp parallel for schedule(dynamic, 16)
+    for (size_t i = 0; i < panel->count; i++)
+        if (work->fold_of[i] == fold)
+            work->scores[i] = fit ? score(panel, &panel->members[i], work->options->model, fit)
+                                  : (Accuracy){.accuracy = NAN};
+    return true;
+}
+
+static void carry(void *user, size_t fold, Tape *tape) {
+    const Work *work = user;
+    for (size_t i = 0; i < work->panel->count; i++)
+        if (work->fold_of[i] == fold)
+            TAPE_CARRY(tape, work->scores[i]);
+}
+
 Accuracy *group_fit_measure(const Panel *panel, const FitOptions *options, size_t folds, size_t max_rows,
                             GError **error) {
     FitOptions cold = *options;
@@ -69,17 +98,10 @@ Accuracy *group_fit_measure(const Panel *panel, const FitOptions *options, size_
     const double share = (double)max_rows * folds / (folds - 1) / MAX(count_kept_rows(panel), 1);
     g_autofree size_t *fold_of = deal_folds(panel, folds);
     g_autofree Accuracy *scores = g_new(Accuracy, panel->count + 1);
-    for (size_t fold = 0; fold < MIN(folds, panel->count); fold++) {
-        g_autoptr(Fit) fit = NULL;
-        if (!fit_others(panel, fold_of, fold, share, &cold, &fit, error))
-            return NULL;
-#pragma omp parallel for schedule(dynamic, 16)
-        for (size_t i = 0; i < panel->count; i++)
-            if (fold_of[i] == fold)
-                scores[i] =
-                    fit ? score(panel, &panel->members[i], cold.model, fit) : (Accuracy){.accuracy = NAN};
-    }
-    return g_steal_pointer(&scores);
+    Work work = {panel, fold_of, share, &cold, scores};
+    /* One fold at a time, since each holds a copy of the rows. Its fit has the threads. */
+    const Pieces pieces = {MIN(folds, panel->count), score_fold, carry, &work, 1, .shards = options->shards};
+    return pieces_run(&pieces, error) ? g_steal_pointer(&scores) : NULL;
 }
 
 Accuracy *group_fit_screen(const Panel *panel, GError **error) {

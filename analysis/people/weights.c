@@ -311,11 +311,16 @@ static bool replicate(void *user, size_t index, GError **error) {
     return true;
 }
 
+static void carry(void *user, size_t index, Tape *tape) {
+    Resampling *work = user;
+    tape_carry_matrix(tape, &work->estimates[index], work->contrasts->panel->count, work->points->cols);
+}
+
 /* The law of total variance: adds how far each estimate moves between replicates. */
 static bool widen_errors(Weights *weights, const Contrasts *contrasts, const Units *units,
                          const Matrix *points, const FitOptions *options, GError **error) {
     Resampling work = {contrasts, weights, units, options, points, {0}};
-    const bool ok = refits_run(&(Refits){.fit = *options}, REPLICATES, replicate, &work, error);
+    const bool ok = refits_run(&(Refits){.fit = *options}, REPLICATES, replicate, carry, &work, error);
     for (size_t r = 0; r < REPLICATES; r++) {
         for (size_t i = 0; ok && i < weights->errors->rows * weights->errors->cols; i++) {
             const double moved = work.estimates[r]->data[i] - weights->estimates->data[i];

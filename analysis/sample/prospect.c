@@ -177,7 +177,7 @@ bool prospect_simulate(const Guess *guess, bool adaptive, double target, Prospec
     double end = (adaptive ? 0.6 : 0.9) * goal / (1 - goal) / (lead * lead);
     for (size_t tries = 0; tries < MAX_TRIES && points_to(&work, end) > work.count; tries++) {
         work.count = points_to(&work, end);
-        if (!refits_run(&(Refits){0}, runs, run_once, &work, error))
+        if (!refits_run(&(Refits){0}, runs, run_once, NULL, &work, error))
             return false;
         *prospect = summarise(&work, runs);
         end = prospect_needed(prospect, goal);

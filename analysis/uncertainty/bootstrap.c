@@ -31,6 +31,11 @@ static bool replicate(void *user, size_t index, GError **error) {
     return map;
 }
 
+static void carry(void *user, size_t index, Tape *tape) {
+    const Work *work = user;
+    tape_carry_matrix(tape, &work->maps[index], work->points->rows, work->points->cols);
+}
+
 /* About the fit itself and not the replicates' mean, so that their bias counts too. */
 static void add_covariance(const Work *work, size_t replicates, size_t item, double *covariance) {
     const size_t dims = work->points->cols;
@@ -131,7 +136,7 @@ Bootstrap *bootstrap_run(const Judgments *judgments, RowFilter filter, const Mat
     g_autoptr(GPtrArray) maps = g_ptr_array_new_with_free_func((GDestroyNotify)matrix_free);
     g_ptr_array_set_size(maps, (int)replicates);
     Work work = {units, points, refits, (Matrix **)maps->pdata};
-    if (!refits_run(refits, replicates, replicate, &work, error))
+    if (!refits_run(refits, replicates, replicate, carry, &work, error))
         return NULL;
     Bootstrap *bootstrap = g_new(Bootstrap, 1);
     *bootstrap =

@@ -125,6 +125,19 @@ static bool compare_groups(void *user, size_t replicate, GError **error) {
     return true;
 }
 
+static void carry(void *user, size_t replicate, Tape *tape) {
+    const Work *work = user;
+    TAPE_CARRY(tape, work->r2[replicate]);
+    TAPE_CARRY(tape, work->gain[replicate]);
+    if (replicate > 0)
+        return;
+    const size_t items = work->halves.triplets->items;
+    for (size_t side = 0; side < 2; side++)
+        tape_carry_matrix(tape, &work->result->maps[side], items, work->fit.dims);
+    tape_carry_numbers(tape, &work->result->shift, items);
+    tape_carry_numbers(tape, &work->result->item_gain, items);
+}
+
 /* The real groups count as one of the permutations, so no p is 0. Ties count against a difference. */
 static void summarise(const Work *work, size_t permutations) {
     Contrast *result = work->result;
@@ -171,14 +184,14 @@ Contrast *contrast_run(const Judgments *judgments, const int questions[2], unsig
                     result->participants[0], result->participants[1]);
         return NULL;
     }
-    g_autoptr(Fit) pooled = fit_weighted(people->triplets, &refits->fit, error);
+    g_autoptr(Fit) pooled = fit_in_common(people->triplets, &refits->fit, error);
     if (!pooled)
         return NULL;
     g_autofree RowTerms *terms G_GNUC_UNUSED = work.pooled = row_terms(&work, pooled->points);
     /* The first guess from a group's own answers lets it leave the pooled map's minimum. */
     work.fit.warm = pooled->points;
     work.fit.starts = 1;
-    if (!refits_run(refits, permutations + 1, compare_groups, &work, error))
+    if (!refits_run(refits, permutations + 1, compare_groups, carry, &work, error))
         return NULL;
     if (isnan(r2[0])) {
         tercet_fail(error, TERCET_ERROR_NUMERIC,

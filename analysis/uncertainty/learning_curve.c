@@ -75,6 +75,12 @@ static bool fit_and_score(void *user, size_t index, GError **error) {
     return true;
 }
 
+/* `scores` is not carried, so it cannot go with shards. */
+static void carry(void *user, size_t index, Tape *tape) {
+    Work *work = user;
+    TAPE_CARRY(tape, work->found[CURVE_STEPS - 1 - index / CURVE_FOLDS][index % CURVE_FOLDS]);
+}
+
 bool learning_curve_suits(const Units *questions, GError **error) {
     return questions->count >= CURVE_MIN_QUESTIONS ||
            tercet_fail(error, TERCET_ERROR_INPUT,
@@ -102,7 +108,7 @@ bool learning_curve_of(const Judgments *judgments, const Units *questions, const
         return false;
     g_autofree uint32_t *order = units_shuffled(questions, refits->fit.seed, 0);
     Work work = {judgments, questions, order, refits, starts, .scores = scores};
-    if (!refits_run(refits, (size_t)CURVE_STEPS * CURVE_FOLDS, fit_and_score, &work, error))
+    if (!refits_run(refits, (size_t)CURVE_STEPS * CURVE_FOLDS, fit_and_score, carry, &work, error))
         return false;
     for (size_t step = 0; step < CURVE_STEPS; step++)
         steps[step] = mean_step(work.found[step]);

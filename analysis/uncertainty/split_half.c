@@ -60,6 +60,12 @@ static bool compare_halves(void *user, size_t split, GError **error) {
     return true;
 }
 
+static void carry(void *user, size_t split, Tape *tape) {
+    Work *work = user;
+    TAPE_CARRY(tape, work->correlations[split]);
+    TAPE_CARRY(tape, work->r2[split]);
+}
+
 bool split_half_run(const Judgments *judgments, RowFilter filter, const Refits *refits, SplitHalf *result,
                     GError **error) {
     const UnitKind unit = units_participants(judgments, filter) >= 2 ? UNIT_PARTICIPANT : UNIT_QUESTION;
@@ -67,7 +73,7 @@ bool split_half_run(const Judgments *judgments, RowFilter filter, const Refits *
     if (units->count < 2)
         return tercet_fail(error, TERCET_ERROR_INPUT, "one question cannot be split into halves");
     Work work = {.units = units, .refits = refits};
-    if (!refits_run(refits, SPLIT_HALF_SPLITS, compare_halves, &work, error))
+    if (!refits_run(refits, SPLIT_HALF_SPLITS, compare_halves, carry, &work, error))
         return false;
     *result = (SplitHalf){.unit = unit, .lowest = NAN, .highest = NAN};
     for (size_t split = 0; split < SPLIT_HALF_SPLITS; split++) {

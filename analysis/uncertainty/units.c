@@ -4,8 +4,6 @@
 #include "embed/folds.h"
 #include "embed/from_above.h"
 
-#include <omp.h>
-
 #define COLD_STARTS 4
 #define REFIT_TOLERANCE 1e-6
 
@@ -99,24 +97,11 @@ Matrix *units_fit(const Units *units, const double *weights, FitOptions options,
     return fit ? g_steal_pointer(&fit->points) : NULL;
 }
 
-bool refits_run(const Refits *refits, size_t count, bool (*task)(void *work, size_t index, GError **error),
-                void *work, GError **error) {
-    const size_t threads = refits->fit.threads ? refits->fit.threads : (size_t)omp_get_max_threads();
-    atomic_bool failed = false;
-    atomic_size_t done = 0;
-#pragma omp parallel for schedule(dynamic) num_threads(MIN(threads, count))
-    for (size_t index = 0; index < count; index++) {
-        if (atomic_load(&failed))
-            continue;
-        g_autoptr(GError) failure = NULL;
-        if (!task(work, index, &failure)) {
-            if (!atomic_exchange(&failed, true))
-                g_propagate_error(error, g_steal_pointer(&failure));
-        } else if (refits->on_done) {
-            refits->on_done(refits->user, ++done, count);
-        }
-    }
-    return !failed;
+bool refits_run(const Refits *refits, size_t count, PieceTask task, PieceCarrier carry, void *work,
+                GError **error) {
+    return pieces_run(&(Pieces){count, task, carry, work, refits->fit.threads, refits->fit.shards,
+                                refits->on_done, refits->user},
+                      error);
 }
 
 FitOptions refits_cold(const Refits *refits, size_t index) {

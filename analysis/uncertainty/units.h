@@ -36,15 +36,15 @@ Matrix *units_fit(const Units *units, const double *weights, FitOptions options,
 
 /* How a set of refits is run. The result does not depend on the number of threads. */
 typedef struct {
-    FitOptions fit; /* as in the fit being studied, with its model named; also gives seed, threads and stop */
+    FitOptions
+        fit; /* as in the fit being studied, with its model named; also gives the seed and how to run */
     void (*on_done)(void *user, size_t done, size_t of); /* from any thread; or NULL */
     void *user;
 } Refits;
 
-/* Calls `task` for each index below `count`, in parallel, and gives up at the first failure. */
-G_GNUC_WARN_UNUSED_RESULT bool refits_run(const Refits *refits, size_t count,
-                                          bool (*task)(void *work, size_t index, GError **error), void *work,
-                                          GError **error);
+/* As pieces_run. */
+G_GNUC_WARN_UNUSED_RESULT bool refits_run(const Refits *refits, size_t count, PieceTask task,
+                                          PieceCarrier carry, void *work, GError **error);
 
 /* Options for a fit that must owe nothing to the answers that it leaves out: a few fresh starts. */
 FitOptions refits_cold(const Refits *refits, size_t index);

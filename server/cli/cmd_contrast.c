@@ -1,6 +1,7 @@
 #include "cli/analysis_files.h"
 #include "cli/figure_data.h"
 #include "cli/progress.h"
+#include "cli/sharding.h"
 #include "embed/choice.h"
 #include "io/csv_writer.h"
 #include "io/item_table.h"
@@ -100,6 +101,7 @@ static void say_done(void *progress, size_t done, size_t of) {
 static bool run(Cli *cli, GError **error) {
     g_autoptr(Progress) progress = progress_new();
     g_auto(AnalysisFiles) files = {0};
+    g_auto(Sharding) sharding = {0};
     g_autofree char *named = NULL, *model = NULL;
     int dims = 0, permutations = DEFAULT_PERMUTATIONS;
     gint64 seed = 1;
@@ -113,11 +115,12 @@ static bool run(Cli *cli, GError **error) {
         {0},
     };
     analysis_files_add_options(cli, &files, "Write each item's shift, gain and two positions");
+    sharding_add_options(cli, &sharding);
     if (!cli_parse(cli, entries, error) || !cli_check_range("--dims", dims, 0, FIT_MAX_DIMS, error) ||
         !cli_check_range("--permutations", permutations, 19, 1e6, error))
         return false;
-    const ChoiceOptions open = {model_find(model ? model : "ckl"), dims, NAN, seed,
-                                .stop = progress_stop_flag(progress)};
+    ChoiceOptions open = {model_find(model ? model : "ckl"), dims, NAN, seed,
+                          .stop = progress_stop_flag(progress)};
     if (!open.model)
         return tercet_fail(error, TERCET_ERROR_USAGE,
                            "there is no model \"%s\"; `tercet fit --help` lists them", model);
@@ -133,19 +136,28 @@ static bool run(Cli *cli, GError **error) {
     for (Judgment *row = judgments->rows; row < judgments->rows + judgments->count; row++)
         row->excluded |= row->question != questions[0] && row->question != questions[1];
 
+    g_autoptr(json_t) options =
+        json_pack("{s[ss] si ss si sI}", "conditions", judgments->questions[questions[0]].condition,
+                  judgments->questions[questions[1]].condition, "dims", dims, "model", open.model->name,
+                  "permutations", permutations, "seed", (json_int_t)seed);
+    g_autofree char *input = sharding_wanted(&sharding) ? sharding_hash_judgments(judgments) : NULL;
+    if (input && !sharding_open(&sharding, "contrast", input, options, error))
+        return false;
+    open.shards = sharding.shards;
+
     /* The choice sees no labels, so it cannot favour the real ones. */
     g_autoptr(Choice) choice = choice_make(judgments, (RowFilter){ANY_QUESTION, FITTED_ROLES}, &open, error);
     if (!choice)
         return false;
-    const Refits refits = {
-        {choice->dims, choice->penalty, POOLED_STARTS, seed, .stop = open.stop, .model = choice->model},
-        say_done,
-        progress};
+    const Refits refits = {{choice->dims, choice->penalty, POOLED_STARTS, seed, .stop = open.stop,
+                            .model = choice->model, .shards = open.shards},
+                           say_done,
+                           progress};
     g_autoptr(Contrast) contrast =
         contrast_run(judgments, questions, FITTED_ROLES, &refits, permutations, error);
     progress_hide(progress);
     if (!contrast)
-        return false;
+        return pieces_left_to_others(error) && sharding_finish(cli, &sharding, error);
     if (files.output)
         write_items(output_file(files.output), judgments->items, contrast);
     if (!analysis_files_commit(&files, error))

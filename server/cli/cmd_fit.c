@@ -2,6 +2,8 @@
 #include "cli/fit_choice.h"
 #include "cli/fit_report.h"
 #include "cli/further_output.h"
+#include "cli/lists.h"
+#include "cli/sharding.h"
 #include "io/item_table.h"
 #include "stats/procrustes.h"
 
@@ -11,6 +13,7 @@
 #define MAX_PENALTY 1000
 #define UNSET G_MININT
 #define MAX_BACK_OFFS 12
+#define GRID_DIMS "1-10"
 
 /* By default the starts together take about this many rows x dims, where an item costs the optimiser
  * as much as ROWS_PER_ITEM rows. The larger a fit, the more a start costs and the fewer minima it meets. */
@@ -22,11 +25,19 @@ typedef struct {
     int starts; /* or UNSET */
     char *align_path;
     Matrix *align; /* by the judgments' item numbers; or NULL */
+    Grid grid;
+    Sharding sharding;
+    json_t *typed; /* the options that shards must agree on */
 } Request;
 
 static void request_clear(Request *request) {
     g_free(request->align_path);
     matrix_free(request->align);
+    g_clear_pointer(&request->grid.models, g_ptr_array_unref);
+    g_clear_pointer(&request->grid.dims, g_array_unref);
+    g_clear_pointer(&request->grid.penalties, g_array_unref);
+    sharding_clear(&request->sharding);
+    json_decref(request->typed);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
@@ -41,7 +52,8 @@ static bool parse_number(const char *option, const char *typed, double min, doub
     char *end;
     *value = g_ascii_strtod(typed, &end);
     if (end == typed || *end)
-        return tercet_fail(error, TERCET_ERROR_USAGE, "%s takes a number or auto, not \"%s\"", option, typed);
+        return tercet_fail(error, TERCET_ERROR_USAGE, "%s takes a number or auto, not \"%s\"%s", option,
+                           typed, strpbrk(end, ",-") ? "; a list needs --grid" : "");
     return cli_check_range(option, *value, min, max, error);
 }
 
@@ -57,9 +69,48 @@ static bool parse_model(const char *typed, ChoiceOptions *options, GError **erro
     return options->model != NULL;
 }
 
+static bool parse_grid(const char *models, const char *dims, const char *penalties, Request *request,
+                       GError **error) {
+    Grid *grid = &request->grid;
+    request->choice.grid = grid;
+    if (!(grid->dims =
+              list_of_numbers("--dims", is_auto(dims) ? GRID_DIMS : dims, 1, FIT_MAX_DIMS, true, error)))
+        return false;
+    if (!is_auto(penalties) &&
+        !(grid->penalties = list_of_numbers("--penalty", penalties, 0, MAX_PENALTY, false, error)))
+        return false;
+    if (is_auto(models))
+        return !grid->penalties ||
+               tercet_fail(
+                   error, TERCET_ERROR_USAGE,
+                   "a --penalty means something else in each model, so --grid needs a --model with it");
+    g_auto(GStrv) names = list_of_words("--model", models, error);
+    grid->models = g_ptr_array_new();
+    for (char **name = names; names && *name; name++) {
+        const NoiseModel *model = scoring_find_model(*name, "auto", error);
+        if (!model)
+            return false;
+        g_ptr_array_add(grid->models, (void *)model);
+    }
+    return names;
+}
+
+static bool parse_setting(const char *model, const char *typed_dims, const char *penalty,
+                          ChoiceOptions *options, GError **error) {
+    double dims = 0;
+    if (!parse_number("--dims", typed_dims, 1, FIT_MAX_DIMS, &dims, error) ||
+        !parse_number("--penalty", penalty, 0, MAX_PENALTY, &options->penalty, error))
+        return false;
+    options->dims = (size_t)dims;
+    if (dims != floor(dims))
+        return tercet_fail(error, TERCET_ERROR_USAGE, "--dims must be a whole number");
+    return parse_model(model, options, error);
+}
+
 static bool parse(Cli *cli, Request *request, char **test_path, GError **error) {
     int starts = UNSET, threads = 0;
     gint64 seed = DEFAULT_SEED;
+    gboolean grid = FALSE;
     g_autofree char *typed_dims = NULL, *model = NULL, *typed_penalty = NULL;
     const GOptionEntry entries[] = {
         {"dims", 0, 0, G_OPTION_ARG_FILENAME, &typed_dims, "Dimensions (default: auto)", "N|auto"},
@@ -67,6 +118,8 @@ static bool parse(Cli *cli, Request *request, char **test_path, GError **error) 
          "ckl, ste, tste, gnmds, soe, or spose for odd-one-out (default: auto)", "NAME|auto"},
         {"penalty", 0, 0, G_OPTION_ARG_FILENAME, &typed_penalty,
          "Weight of the points' size; without --model it means ckl (default: auto)", "X|auto"},
+        {"grid", 0, 0, G_OPTION_ARG_NONE, &grid,
+         "Try every combination of those three, which may be lists (default --dims: " GRID_DIMS ")", NULL},
         {"starts", 0, 0, G_OPTION_ARG_INT, &starts,
          "Starts; the first is a guess from the answers, and the best is kept (default: " G_STRINGIFY(
              FIT_DEFAULT_STARTS) ", fewer for large fits)",
@@ -81,23 +134,23 @@ static bool parse(Cli *cli, Request *request, char **test_path, GError **error) 
          "Turn the map to face as this embedding does", "FILE"},
         {0},
     };
-    double dims = 0, penalty = NAN;
+    sharding_add_options(cli, &request->sharding);
     if (!cli_parse(cli, entries, error) ||
-        !parse_number("--dims", typed_dims, 1, FIT_MAX_DIMS, &dims, error) ||
-        !parse_number("--penalty", typed_penalty, 0, MAX_PENALTY, &penalty, error) ||
         (starts != UNSET && !cli_check_range("--starts", starts, 1, MAX_STARTS, error)) ||
         !cli_check_range("--threads", threads, 0, MAX_THREADS, error))
         return false;
-    request->choice =
-        (ChoiceOptions){.dims = (size_t)dims, .penalty = penalty, .seed = seed, .threads = threads};
+    request->choice = (ChoiceOptions){.penalty = NAN, .seed = seed, .threads = threads};
     request->starts = starts;
-    if (dims != floor(dims))
-        return tercet_fail(error, TERCET_ERROR_USAGE, "--dims must be a whole number");
+    request->typed = json_pack("{sb ss* ss* ss* so* sI}", "grid", grid, "model",
+                               is_auto(model) ? NULL : model, "dims", is_auto(typed_dims) ? NULL : typed_dims,
+                               "penalty", is_auto(typed_penalty) ? NULL : typed_penalty, "starts",
+                               starts == UNSET ? NULL : json_integer(starts), "seed", (json_int_t)seed);
     for (size_t i = 0; *test_path && i < cli->count; i++)
         if (same_file(*test_path, cli->args[i]))
             return tercet_fail(error, TERCET_ERROR_USAGE,
                                "--test %s is fitted too, so its accuracy would be no test", *test_path);
-    return parse_model(model, &request->choice, error);
+    return grid ? parse_grid(model, typed_dims, typed_penalty, request, error)
+                : parse_setting(model, typed_dims, typed_penalty, &request->choice, error);
 }
 
 /* The --test file, screened on its own by the same rules. */
@@ -184,6 +237,7 @@ static FitOptions chosen_options(const Request *request, const Choice *choice, s
         .stop = request->choice.stop,
         .progress = say_iteration,
         .user = progress,
+        .shards = request->choice.shards,
     };
 }
 
@@ -191,8 +245,10 @@ static FitOptions chosen_options(const Request *request, const Choice *choice, s
  * typed is then halved. */
 static Fit *fit_uncollapsed(const Judgments *judgments, RowFilter filter, const Request *request,
                             FitOptions *options, GError **error) {
-    for (size_t left = isnan(request->choice.penalty) ? MAX_BACK_OFFS : 0;; left--) {
-        Fit *fit = fit_triplets(judgments, filter, options, error);
+    g_autoptr(Triplets) triplets = triplets_collect(judgments, filter);
+    for (size_t left = isnan(request->choice.penalty) && !request->grid.penalties ? MAX_BACK_OFFS : 0;;
+         left--) {
+        Fit *fit = fit_in_common(triplets, options, error);
         if (!fit || map_size(fit->points) > COLLAPSED_SIZE)
             return fit;
         fit_free(fit);
@@ -227,18 +283,62 @@ static void warn(const Choice *choice, const Fit *fit) {
         fputs("tercet fit: the fit has not converged; try a larger --penalty or fewer --dims\n", stderr);
 }
 
+/* Refits start from the chosen setting, so shards that cannot hear each other share out one or the other. */
+static bool open_shards(Request *request, const FitPlan *plan, GError **error) {
+    if (!sharding_wanted(&request->sharding))
+        return true;
+    if (!request->choice.grid && !json_object_size(plan->refits))
+        return tercet_fail(
+            error, TERCET_ERROR_USAGE,
+            "there is nothing for shards to share, since each step of the usual search starts from the last; "
+            "add --grid, or --ellipses, --split-half, --learning-curve or --participants");
+    if (request->choice.grid && json_object_size(plan->refits))
+        return tercet_fail(
+            error, TERCET_ERROR_USAGE,
+            "--%s must wait for the choice; run the --grid without it, and then a second job with the chosen "
+            "--model, --dims and --penalty",
+            json_object_iter_key(json_object_iter(plan->refits)));
+    json_object_update(request->typed, plan->refits);
+    const Matrix *align = request->align;
+    g_autofree char *input = sharding_hash_judgments(plan->judgments);
+    g_autofree char *facing =
+        align ? g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)align->data,
+                                            align->rows * align->cols * sizeof *align->data)
+              : NULL;
+    if (facing)
+        json_object_set_new(request->typed, "align", json_string(facing));
+    if (!sharding_open(&request->sharding, "fit", input, request->typed, error))
+        return false;
+    request->choice.shards = request->sharding.shards;
+    return true;
+}
+
+static bool run_extras(FitExtras *extras, FitOutcome outcome, GError **error) {
+    FitOptions options = *outcome.options;
+    /* The warm start has seen the rows that an extra may hold out. */
+    options.starts += options.warm && !options.starts;
+    options.warm = NULL;
+    options.progress = NULL;
+    outcome.options = &options;
+    return fit_extras_run(extras, &outcome, error);
+}
+
 /* Chooses and scores on the training rows, fits those with the held-out ones, and reports. */
-static bool analyse(Cli *cli, const Request *request, AnalysisFiles *files, const Selection *selection,
+static bool analyse(Cli *cli, Request *request, AnalysisFiles *files, const Selection *selection,
                     const TestFile *test, FitExtras *extras, Progress *progress, GError **error) {
     const Judgments *judgments = selection->judgments;
     const RowFilter training = only_role(ROLE_TRAIN),
                     fitted = {ANY_QUESTION, ROLE_BIT(ROLE_TRAIN) | ROLE_BIT(ROLE_TEST)};
     const size_t rows = count_training(selection, error);
-    if (!rows || !fit_extras_prepare(extras, &(FitPlan){judgments, fitted, request->choice.model}, error))
+    g_autoptr(json_t) refits = json_object();
+    const FitPlan plan = {judgments, fitted, request->choice.model, refits};
+    if (!rows || !fit_extras_prepare(extras, &plan, error) || !open_shards(request, &plan, error))
         return false;
     g_autoptr(Choice) choice = choice_make(judgments, training, &request->choice, error);
-    if (!choice)
-        return false;
+    if (!choice) {
+        progress_hide(progress);
+        return pieces_left_to_others(error) && sharding_finish(cli, &request->sharding, error);
+    }
     FitOptions options =
         chosen_options(request, choice, rows + ROWS_PER_ITEM * names_count(judgments->items), progress);
     AgreementRule rule;
@@ -255,14 +355,16 @@ static bool analyse(Cli *cli, const Request *request, AnalysisFiles *files, cons
     warn(choice, fit);
     if (request->align && !options.model->sparse)
         procrustes_align(fit->points, request->align);
+    g_autoptr(json_t) result = selection_json(selection);
+    const FitOutcome outcome = {cli, judgments, fitted, &options, fit, progress, result};
+    if (shards_are_partial(options.shards))
+        return run_extras(extras, outcome, error) && sharding_finish(cli, &request->sharding, error);
     if (files->output)
         embedding_write(output_file(files->output), judgments->items, fit->points);
     if (!analysis_files_commit(files, error))
         return false;
 
     cli->json |= files->table_on_stdout;
-    g_autoptr(json_t) result = selection_json(selection);
-    const FitOutcome outcome = {cli, judgments, fitted, &options, fit, progress, result};
     selection_say(cli, selection);
     if (test->selection && test->selection->excluded_rows)
         cli_say(cli, "              the same rules left out %zu answers of the test file\n",
@@ -271,11 +373,7 @@ static bool analyse(Cli *cli, const Request *request, AnalysisFiles *files, cons
     fit_report_fit(&outcome);
     fit_report_items(&outcome);
     fit_report_scores(&outcome, &scores);
-    /* The warm start has seen the rows that an extra may hold out. */
-    options.starts += options.warm && !options.starts;
-    options.warm = NULL;
-    options.progress = NULL;
-    if (!fit_extras_run(extras, &outcome, error))
+    if (!run_extras(extras, outcome, error))
         return false;
     analysis_files_say(cli, files, "the coordinates");
     return files->table_on_stdout || cli_result(cli, g_steal_pointer(&result));
@@ -314,6 +412,7 @@ const Command command_fit = {
         "Examples:\n"
         "  tercet fit responses.csv -o embedding.csv\n"
         "  tercet fit responses.csv --dims 2 --model ckl -o embedding.csv\n"
+        "  tercet fit responses.csv --grid --model ckl,ste --dims 2-6,8 --shard 3/4\n"
         "  tercet fit train.csv --test test.csv --columns winner,loser,head -o embedding.csv\n"
         "  tercet fit odd.csv --columns kept,kept,odd --model spose -o embedding.csv\n",
     .group = GROUP_ANALYSIS,

@@ -27,7 +27,7 @@ bool agreement_rule_apply(AgreementRule *rule, const Choice *choice, const Judgm
         options.penalty = candidate->penalty;
         options.warm = candidate->maps[0];
         options.starts = 0;
-        g_autoptr(Fit) fit = fit_weighted(triplets, &options, error);
+        g_autoptr(Fit) fit = fit_in_common(triplets, &options, error);
         if (!fit)
             return false;
         const Accuracy score =

@@ -31,7 +31,7 @@ bool fit_extras_prepare(FitExtras *extras, const FitPlan *plan, GError **error) 
 
 bool fit_extras_run(FitExtras *extras, const FitOutcome *outcome, GError **error) {
     for (size_t i = 0; table[i]; i++) {
-        const bool ok = table[i]->run(outcome, extras->states[i], error);
+        const bool ok = table[i]->run(outcome, extras->states[i], error) || pieces_left_to_others(error);
         progress_hide(outcome->progress);
         if (!ok)
             return false;

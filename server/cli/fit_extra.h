@@ -10,6 +10,7 @@ typedef struct {
     const Judgments *judgments;
     RowFilter filter;
     const NoiseModel *model; /* NULL if it is yet to be chosen */
+    json_t *refits;          /* an extra that will refit adds its options, by name */
 } FitPlan;
 
 /* The finished fit, all borrowed. */
@@ -30,7 +31,8 @@ typedef struct {
     void (*add_options)(Cli *cli, void *state);
     /* Before any fit: checks the options against the answers, and opens outputs. May be NULL. */
     bool (*prepare)(const FitPlan *plan, void *state, GError **error);
-    /* Always called, after the fit's own summary: does what its options ask for, and says its own lines. */
+    /* Always called, after the fit's own summary: does what its options ask for, and says its own lines.
+     * Under partial shards it does only their pieces, and may fail as pieces_run does. */
     bool (*run)(const FitOutcome *outcome, void *state, GError **error);
     /* Frees what the state holds. May be NULL. */
     void (*clear)(void *state);

@@ -26,6 +26,8 @@ static bool prepare(const FitPlan *plan, void *state, GError **error) {
     if (panel && panel->count < 2)
         return tercet_fail(error, TERCET_ERROR_INPUT,
                            "--participants needs a `participant` column that names two people or more");
+    if (panel)
+        json_object_set_new(plan->refits, "participants", json_true());
     return further_output_open(table, error);
 }
 
@@ -179,7 +181,7 @@ static bool run(const FitOutcome *outcome, void *state, GError **error) {
     options.starts = MIN(options.starts, MAX_STARTS);
     progress_say(outcome->progress, "fitting the group without each participant");
     g_autofree Accuracy *fits = group_fit_measure(panel, &options, FOLDS, SIZE_MAX, error);
-    if (!fits)
+    if (!fits && !pieces_left_to_others(error))
         return false;
     progress_say(outcome->progress, "estimating the participants' weights");
     const Matrix *points = outcome->fit->points;
@@ -188,6 +190,8 @@ static bool run(const FitOutcome *outcome, void *state, GError **error) {
         weighable ? weights_estimate(panel, outcome->filter, points, &options, error) : NULL;
     if (weighable && !weights)
         return false;
+    if (shards_are_partial(options.shards))
+        return true;
     if (atomic_load(options.stop))
         return tercet_fail(error, TERCET_ERROR_CANCELLED, "the fit was stopped");
     progress_hide(outcome->progress);

@@ -48,6 +48,13 @@ static bool prepare(const FitPlan *plan, void *state, GError **error) {
         wanted->curve.path ? units_collect(plan->judgments, plan->filter, UNIT_QUESTION) : NULL;
     if (questions && !learning_curve_suits(questions, error))
         return false;
+    if (wanted->ellipses.path)
+        json_object_update_new(plan->refits,
+                               json_pack("{sb si}", "ellipses", true, "replicates", wanted->replicates));
+    if (wanted->split_half)
+        json_object_set_new(plan->refits, "split-half", json_true());
+    if (wanted->curve.path)
+        json_object_set_new(plan->refits, "learning-curve", json_true());
     return cli_check_range("--replicates", wanted->replicates, MIN_REPLICATES, MAX_REPLICATES, error) &&
            further_output_open(&wanted->ellipses, error) && further_output_open(&wanted->curve, error);
 }
@@ -248,11 +255,13 @@ static bool report_curve(const FitOutcome *outcome, const FurtherOutput *table, 
 
 static bool run(const FitOutcome *outcome, void *state, GError **error) {
     const Wanted *wanted = state;
-    report_ceiling(outcome);
+    if (!shards_are_partial(outcome->options->shards))
+        report_ceiling(outcome);
     if (wanted->ellipses.output &&
-        !(report_ellipses(outcome, wanted, error) && output_commit(wanted->ellipses.output, error)))
+        !(report_ellipses(outcome, wanted, error) && output_commit(wanted->ellipses.output, error)) &&
+        !pieces_left_to_others(error))
         return false;
-    if (wanted->split_half && !report_split_half(outcome, error))
+    if (wanted->split_half && !report_split_half(outcome, error) && !pieces_left_to_others(error))
         return false;
     return !wanted->curve.output ||
            (report_curve(outcome, &wanted->curve, error) && output_commit(wanted->curve.output, error));

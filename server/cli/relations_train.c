@@ -1,28 +1,40 @@
 #include "cli/further_output.h"
+#include "cli/lists.h"
 #include "cli/network_options.h"
+#include "cli/relations_grid.h"
 #include "cli/relations_run.h"
 #include "features/chosen_network.h"
 
 enum { MAX_EPOCHS = 10000, MAX_BATCH = 4096, MIN_SIZE = 32, MAX_SIZE = 1024, MAX_STEPS = 1000000 };
+#define MIN_RATE 1e-12
+#define MAX_RATE 10
 
 typedef struct {
-    char *folder, *model, *weights, *transfer, *preset, *stop_on, *encoding;
-    int count, size, epochs, batch, check_every, patience;
-    double rate, validation, checkpoint_seconds;
+    char *folder, *model, *weights, *transfer, *preset, *stop_on, *encoding, *rate;
+    int count, size, epochs, batch, check_every, patience, seeds;
+    double validation, checkpoint_seconds;
     gint64 seed;
+    const Cli *cli;
+    TrainingGrid grid;
+    Sharding sharding;
 } Request;
 
 static void request_clear(Request *request) {
-    char *const texts[] = {request->folder, request->model,   request->weights, request->transfer,
-                           request->preset, request->stop_on, request->encoding};
+    char *const texts[] = {request->folder, request->model,   request->weights,  request->transfer,
+                           request->preset, request->stop_on, request->encoding, request->rate};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
+    g_strfreev(request->grid.models);
+    g_strfreev(request->grid.transfers);
+    g_clear_pointer(&request->grid.rates, g_array_unref);
+    sharding_clear(&request->sharding);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Request, request_clear)
 
 static bool parse(Cli *cli, Request *r, GError **error) {
     r->count = r->size = r->epochs = r->batch = r->check_every = r->patience = NOT_GIVEN;
-    r->rate = r->validation = NOT_GIVEN;
+    r->validation = NOT_GIVEN;
+    r->seeds = 1;
     r->checkpoint_seconds = 120;
     r->seed = RELATIONS_DEFAULT_SEED;
     const GOptionEntry entries[] = {
@@ -40,7 +52,7 @@ static bool parse(Cli *cli, Request *r, GError **error) {
         {"size", 0, 0, G_OPTION_ARG_INT, &r->size, "The side of the network's input", "PIXELS"},
         {"epochs", 0, 0, G_OPTION_ARG_INT, &r->epochs, "Passes over the training images, at most", "N"},
         {"batch", 0, 0, G_OPTION_ARG_INT, &r->batch, "Images in a step", "N"},
-        {"rate", 0, 0, G_OPTION_ARG_DOUBLE, &r->rate, "The learning rate", "X"},
+        {"rate", 0, 0, G_OPTION_ARG_FILENAME, &r->rate, "The learning rate", "X"},
         {"check-every", 0, 0, G_OPTION_ARG_INT, &r->check_every, "Steps between validations; 0 for an epoch",
          "N"},
         {"patience", 0, 0, G_OPTION_ARG_INT, &r->patience,
@@ -52,9 +64,11 @@ static bool parse(Cli *cli, Request *r, GError **error) {
         {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &r->encoding, "That of labels.csv (default: UTF-8)",
          "NAME"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &r->seed, "Fixes chance (default: 1)", "N"},
+        {"seeds", 0, 0, G_OPTION_ARG_INT, &r->seeds, "Train with so many seeds, from that one up", "N"},
         {0},
     };
-    return cli_parse(cli, entries, error) &&
+    sharding_add_options(cli, &r->sharding);
+    return cli_parse(cli, entries, error) && cli_check_range("--seeds", r->seeds, 1, MAX_TRAININGS, error) &&
            cli_check_range("--checkpoint-every", r->checkpoint_seconds, 0, 1e9, error) &&
            ((r->folder && *r->folder) ||
             tercet_fail(error, TERCET_ERROR_USAGE, "-o must name a folder for the run"));
@@ -81,21 +95,21 @@ static bool set_count(const char *option, int given, int min, int max, size_t *v
 }
 
 /* *preset becomes custom if the options make the paper's settings into others. */
-static bool settle(const Request *r, const Relation *relation, const char *architecture, Protocol *p,
+static bool settle(const Request *r, const TrainingCell *cell, const char *architecture, Protocol *p,
                    const char **preset, GError **error) {
     bool unrestricted, reduced;
-    if (!choose("--transfer", r->transfer, "restricted", "unrestricted", &unrestricted, error) ||
+    if (!choose("--transfer", cell->transfer, "restricted", "unrestricted", &unrestricted, error) ||
         !choose("--preset", r->preset, "paper", "reduced", &reduced, error))
         return false;
-    *p = protocol_preset(relation, architecture, !unrestricted, reduced);
-    p->seed = (uint64_t)r->seed;
+    *p = protocol_preset(relation_named(r->cli->args[0]), architecture, !unrestricted, reduced);
+    p->seed = (uint64_t)cell->seed;
     g_autoptr(json_t) before = protocol_to_json(p);
     if (!set_count("--count", r->count, 4, RELATIONS_MAX_IMAGES, &p->count, error) ||
         !set_number("--validation", r->validation, 0.01, 0.9, &p->validation, error) ||
         !set_count("--size", r->size, MIN_SIZE, MAX_SIZE, &p->size, error) ||
         !set_count("--epochs", r->epochs, 1, MAX_EPOCHS, &p->epochs, error) ||
         !set_count("--batch", r->batch, 2, MAX_BATCH, &p->batch, error) ||
-        !set_number("--rate", r->rate, 1e-12, 10, &p->rate, error) ||
+        !set_number("--rate", cell->rate, MIN_RATE, MAX_RATE, &p->rate, error) ||
         !set_count("--check-every", r->check_every, 0, MAX_STEPS, &p->check_every, error) ||
         !set_count("--patience", r->patience, 0, MAX_STEPS, &p->patience, error) ||
         !choose("--stop-on", r->stop_on, "errors", "loss", &p->stop_on_loss, error))
@@ -119,7 +133,7 @@ static json_t *describe_run(const Training *training, const char *architecture, 
                      "weights", file->sha256.hex, "preprocessing", preprocessing, "images", fingerprint);
 }
 
-static bool report(const Cli *cli, const Training *training, json_t *result, const char *folder) {
+static void report(const Cli *cli, const Training *training, json_t *result, const char *folder) {
     json_decref(relations_introduce(cli, result));
     const Protocol *protocol = &training->protocol;
     const json_t *validation = json_object_get(result, "validation");
@@ -134,7 +148,6 @@ static bool report(const Cli *cli, const Training *training, json_t *result, con
     cli_say(cli, "Validation  %.1f%% correct (95%% interval %.1f to %.1f%%)\n", 100 * accuracy, 100 * low,
             100 * high);
     cli_say(cli, "%s has " TRAINED_FILE ", curve.csv, split.csv and training.json\n", folder);
-    return cli_result(cli, result);
 }
 
 static Examples *open_examples(const char *source, const Request *request, const Protocol *protocol,
@@ -150,20 +163,18 @@ static Examples *open_examples(const char *source, const Request *request, const
     return relations_open_folder(source, request->encoding, error);
 }
 
-static bool run(Cli *cli, GError **error) {
-    g_auto(Request) request = {0};
-    if (!parse(cli, &request, error))
-        return false;
-    const Pretrained *model = pretrained_named(request.model ? request.model : "resnet50", error);
+static json_t *train(const void *user, const TrainingCell *cell, GError **error) {
+    const Request *request = user;
+    const Cli *cli = request->cli;
+    const Pretrained *model = pretrained_named(cell->model, error);
     Protocol protocol;
     const char *preset;
-    if (!model ||
-        !settle(&request, relation_named(cli->args[0]), model->architecture, &protocol, &preset, error))
-        return false;
-    g_autoptr(Examples) examples = open_examples(cli->args[0], &request, &protocol, error);
+    if (!model || !settle(request, cell, model->architecture, &protocol, &preset, error))
+        return NULL;
+    g_autoptr(Examples) examples = open_examples(cli->args[0], request, &protocol, error);
     g_autofree char *fingerprint = examples ? examples_survey(examples, error) : NULL;
     if (!fingerprint)
-        return false;
+        return NULL;
     size_t copies = 0;
     for (size_t i = 0; examples->copies && i < examples->count; i++)
         copies += examples->copies[i];
@@ -172,30 +183,102 @@ static bool run(Cli *cli, GError **error) {
 
     g_autoptr(Progress) progress = progress_new();
     NetworkChoice choice = network_choice_new(&(NetworkOptions){.no_cache = !protocol.restricted}, progress);
-    choice.model = request.weights ? NULL : model->name;
-    choice.weights = request.weights;
+    choice.model = request->weights ? NULL : model->name;
+    choice.weights = request->weights;
     choice.side = protocol.size;
     choice.framing = FRAMING_PAD; /* a crop could cut a stimulus */
     g_auto(ChosenNetwork) chosen = {0};
     if (!chosen_network_open(&chosen, model->architecture, &choice, error) ||
         !chosen_network_build(&chosen, error))
-        return false;
-    if (network_layer(chosen.network, network_layer_count(chosen.network) / 2)->tokens)
-        return tercet_fail(error, TERCET_ERROR_USAGE, "%s is a transformer; choose a convolutional network",
-                           model->name);
+        return NULL;
+    if (network_layer(chosen.network, network_layer_count(chosen.network) / 2)->tokens) {
+        tercet_fail(error, TERCET_ERROR_USAGE, "%s is a transformer; choose a convolutional network",
+                    model->name);
+        return NULL;
+    }
     Pace pace = pace_start(progress, NULL);
     const Frozen frozen = {chosen.network, &chosen.preprocessing, .carry_on = pace_carry_on,
                            .listener = &pace};
     g_autoptr(Training) training = training_new(&protocol, examples, &frozen, error);
     if (!training)
-        return false;
+        return NULL;
     g_autoptr(Shelf) shelf = training->frozen.shelf = chosen_network_shelf(
         &chosen, "the last layer's input, by framed pixels", frozen_width(&training->frozen) * sizeof(float));
     g_autoptr(json_t) description =
         describe_run(training, model->architecture, preset, chosen.file, fingerprint);
     json_t *result =
-        run_complete(training, description, request.folder, request.checkpoint_seconds, &pace, error);
-    return result && report(cli, training, result, request.folder);
+        run_complete(training, description, cell->folder, request->checkpoint_seconds, &pace, error);
+    if (result && training_grid_size(&request->grid) == 1)
+        report(cli, training, result, cell->folder);
+    return result;
+}
+
+static bool parse_grid(Request *r, GError **error) {
+    TrainingGrid *grid = &r->grid;
+    *grid = (TrainingGrid){r->folder, .first_seed = r->seed, .seeds = r->seeds, .train = train, .user = r};
+    if (!(grid->models = list_of_words("--model", r->model ? r->model : "resnet50", error)) ||
+        !(grid->transfers = list_of_words("--transfer", r->transfer ? r->transfer : "restricted", error)))
+        return false;
+    grid->rates =
+        r->rate ? list_of_numbers("--rate", r->rate, MIN_RATE, MAX_RATE, false, error)
+                : g_array_append_vals(g_array_new(FALSE, FALSE, sizeof(double)), &(double){NOT_GIVEN}, 1);
+    if (!grid->rates)
+        return false;
+    if (r->weights && grid->models[1])
+        return tercet_fail(error, TERCET_ERROR_USAGE, "--weights belong to one --model");
+    return training_grid_size(grid) <= MAX_TRAININGS ||
+           tercet_fail(error, TERCET_ERROR_USAGE, "that is %zu trainings, and the most is %d",
+                       training_grid_size(grid), MAX_TRAININGS);
+}
+
+/* Finds a wrong value before the first training. The last one's settings go in `protocol`. */
+static bool check_cells(const Request *r, Protocol *protocol, GError **error) {
+    for (size_t i = 0; i < training_grid_size(&r->grid); i++) {
+        const TrainingCell cell = training_grid_cell(&r->grid, i);
+        const Pretrained *model = pretrained_named(cell.model, error);
+        const char *preset;
+        if (!model || !settle(r, &cell, model->architecture, protocol, &preset, error))
+            return false;
+    }
+    return true;
+}
+
+static json_t *if_given(double value) {
+    return value == NOT_GIVEN ? NULL : json_real(value);
+}
+
+static bool open_shards(Request *r, const Protocol *protocol, GError **error) {
+    if (training_grid_size(&r->grid) == 1)
+        return tercet_fail(error, TERCET_ERROR_USAGE,
+                           "shards share out whole trainings, and this is one; add --seeds, or a list for "
+                           "--model, --transfer or --rate");
+    g_autoptr(Examples) examples = open_examples(r->cli->args[0], r, protocol, error);
+    g_autofree char *images = examples ? examples_survey(examples, error) : NULL;
+    Sha256 weights;
+    if (!images || (r->weights && !weights_hash(r->weights, &weights, error)))
+        return false;
+    g_autoptr(json_t) options = json_pack(
+        "{ss* ss* ss* ss* ss* ss* ss* sI si so* so* so* so* so* so* so*}", "relation",
+        examples->files ? NULL : r->cli->args[0], "model", r->model, "transfer", r->transfer, "rate", r->rate,
+        "preset", r->preset, "stop-on", r->stop_on, "weights", r->weights ? weights.hex : NULL, "seed",
+        (json_int_t)r->seed, "seeds", r->seeds, "count", if_given(r->count), "validation",
+        if_given(r->validation), "size", if_given(r->size), "epochs", if_given(r->epochs), "batch",
+        if_given(r->batch), "check-every", if_given(r->check_every), "patience", if_given(r->patience));
+    return sharding_open(&r->sharding, "relations train", images, options, error);
+}
+
+static bool run(Cli *cli, GError **error) {
+    g_auto(Request) request = {.cli = cli};
+    Protocol protocol = {0};
+    if (!parse(cli, &request, error) || !parse_grid(&request, error) ||
+        !check_cells(&request, &protocol, error) ||
+        (sharding_wanted(&request.sharding) && !open_shards(&request, &protocol, error)))
+        return false;
+    if (training_grid_size(&request.grid) > 1)
+        return training_grid_run(cli, &request.grid, &request.sharding, error);
+    const TrainingCell only = training_grid_cell(&request.grid, 0);
+    json_t *result = train(&request, &only, error);
+    return result && cli_result(cli, result);
 }
 
 const Command relations_train = {
@@ -208,6 +291,8 @@ const Command relations_train = {
         "RELATION is same-different, enclosure or sides, whose images are drawn as they are needed.\n"
         "IMAGES is a folder or ZIP with a labels.csv (item,label), or with a subfolder for each label.\n"
         "The preset gives every setting that you leave out. The paper's can take hours.\n"
+        "--seeds, and lists such as --model alexnet,resnet50 (or --transfer or --rate), train each\n"
+        "combination in a subfolder.\n"
         "After Ctrl-C or a crash, the same command goes on from the last checkpoint.\n\n"
         "Examples:\n"
         "  tercet relations train enclosure --transfer unrestricted --preset reduced -o run\n"
