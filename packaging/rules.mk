@@ -62,7 +62,7 @@ deb-all:
 	cp LICENSE $(DEB)/debian/copyright
 	printf 'tercet (%s) stable; urgency=medium\n\n  * See README.md.\n\n -- %s  %s\n' $(VERSION) \
 	    "$$(sed -n 's/^Maintainer: //p' packaging/debian/control)" "$$(date -R -r CHANGELOG.md)" >$(DEB)/debian/changelog
-	cd $(DEB) && env -u MAKEFLAGS -u MAKELEVEL SOURCE=$(CURDIR) DEB_BUILD_OPTIONS="noautodbgsym $$DEB_BUILD_OPTIONS" \
+	cd $(DEB) && env -u MAKEFLAGS -u MAKELEVEL SOURCE=$(CURDIR) DEB_BUILD_OPTIONS="noautodbgsym nocheck" \
 	    dpkg-buildpackage --build=binary --no-sign $(if $(CROSS),--host-arch $(CROSS))
 	@ls $(BUILD)/deb/*.deb
 

@@ -1,4 +1,4 @@
-// Bare Debian 12 systems in folders under $ROOTS, made by debootstrap and entered by chroot.
+// Bare Debian systems in folders under $ROOTS, made by debootstrap and entered by chroot.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -8,7 +8,8 @@ import { createInterface } from "node:readline";
 
 import { root as checkout } from "../support/tercet.js";
 
-const folder = (name) => path.resolve(process.env.ROOTS, name);
+const { ROOTS, MIRROR, SUITE = "bookworm" } = process.env;
+const folder = (name) => path.resolve(ROOTS, SUITE, name);
 const EXTRA_CERTIFICATES = "/etc/extra-certificates.pem";
 
 /** Runs a program of this machine, and throws if it fails. */
@@ -98,7 +99,7 @@ function bare() {
     const partial = folder("bare.partial");
     rmSync(partial, { recursive: true, force: true });
     mkdirSync(partial, { recursive: true });
-    host("debootstrap", "--variant=minbase", "bookworm", partial, ...(process.env.MIRROR ? [process.env.MIRROR] : []));
+    host("debootstrap", "--variant=minbase", SUITE, partial, ...(MIRROR ? [MIRROR] : []));
     renameSync(partial, folder("bare"));
   }
   return folder("bare");
