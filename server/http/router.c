@@ -11,6 +11,9 @@ enum { MAX_DROPPED_BYTES = 8 << 20 };
 enum { PIECE_BYTES = 1 << 20 };
 /* Bodies are read before their sender is known. Once all together hold this much, only small ones are. */
 enum { MAX_HELD_BYTES = 64 << 20, SMALL_BYTES = 8 << 10 };
+/* Parsed JSON can take a hundred times the room of its text. So a body over this size waits for its lane as
+ * text, and is a tree only while its handler runs. */
+enum { EARLY_PARSE_BYTES = 512 };
 
 /* Fills `captures` unless it is NULL. */
 static bool path_matches(const char *pattern, const char *path, char **captures) {
@@ -113,6 +116,10 @@ static bool parse_body(Request *request, GError **error) {
            tercet_fail(error, TERCET_ERROR_INPUT, "the body must be a JSON object");
 }
 
+static bool has_json(const Request *request) {
+    return request->route->max_body && !request->route->upload;
+}
+
 static void write_change(Store *store, void *user) {
     const Request *request = user;
     store_log(store, request->study ? request->study->id : 0, request->route->change, request->detail);
@@ -130,10 +137,14 @@ static void run_handler(Job *job, Store *store) {
     Request *request = (Request *)job;
     request->store = store;
     g_autoptr(GError) error = NULL;
-    if (!access_require(request, request->route->access, &error) || !request->route->handler(request, &error))
+    const bool parses = has_json(request) && !request->body;
+    if (!access_require(request, request->route->access, &error) ||
+        (parses && !parse_body(request, &error)) || !request->route->handler(request, &error))
         reply_error(request, error);
     else
         log_change(request);
+    if (parses)
+        json_decref(g_steal_pointer(&request->body));
 }
 
 static void resume(Job *job, const GError *failure) {
@@ -157,7 +168,7 @@ static void hand_to_lane(Request *request) {
 static bool dispatch(Request *request) {
     request->stage = STAGE_WHOLE;
     g_autoptr(GError) error = NULL;
-    if (request->route->max_body && !is_upload(request) && !parse_body(request, &error)) {
+    if (has_json(request) && request->received <= EARLY_PARSE_BYTES && !parse_body(request, &error)) {
         reply_error(request, error);
     } else if (request->route->lane == LANE_NONE) {
         run_handler(&request->job, NULL);
@@ -178,14 +189,23 @@ static void hold(Request *request, size_t size) {
     request->service->held_bytes += size;
 }
 
+static void release(Request *request) {
+    request->service->held_bytes -= request->held;
+    request->held = 0;
+    if (request->upload)
+        g_string_free(g_steal_pointer(&request->upload), true);
+}
+
 static enum MHD_Result receive(Request *request, const char *upload, size_t size) {
     request->received += size;
     if (!request->response && request->received > request->route->max_body)
         refuse_large_body(request);
     if (!request->response && !is_upload(request))
         hold(request, size);
-    if (request->response)
+    if (request->response) {
+        release(request);
         return request->received <= MAX_DROPPED_BYTES || request->spool ? MHD_YES : MHD_NO;
+    }
     if (!request->upload)
         request->upload = g_string_sized_new(size);
     g_string_append_len(request->upload, upload, (gssize)size);
@@ -268,12 +288,10 @@ void router_finish(G_GNUC_UNUSED void *service, G_GNUC_UNUSED struct MHD_Connect
     if (!request)
         return;
     meter_count(request->service->meter, request);
-    request->service->held_bytes -= request->held;
+    release(request);
     request->service->requests--;
     if (request->response)
         MHD_destroy_response(request->response);
-    if (request->upload)
-        g_string_free(request->upload, true);
     output_free(request->spool);
     json_decref(request->body);
     g_free(request->detail);

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { eventually, serve, wordStudy } from "../support/server.js";
@@ -80,6 +81,11 @@ test("large headers, bodies and nesting are refused within a cap on memory", { t
   assert.equal((await server.request("GET", "/healthz", { headers: { more: "x".repeat(20_000) } })).status, 431);
   const cookie = Array.from({ length: 20 }, (_, i) => `of_the_university_${i}=${"x".repeat(180)}`).join("; ");
   assert.equal((await server.request("GET", `/s/s?id=${"x".repeat(500)}`, { headers: { cookie } })).status, 200);
+
+  const costly = `{"a":[${"{},".repeat(1_390_000)}{}]}`;
+  assert.match(await (await post("/api/studies/s/payment", costly.length, costly)).reply, /^HTTP\/1.1 401/);
+  const peak = Number(readFileSync(`/proc/${server.pid}/status`, "utf8").match(/VmHWM:\s+(\d+)/)[1]);
+  assert.ok(sanitized || peak < 100_000, `a stranger's body was parsed: ${peak} kB`);
 
   const nearlyWhole = " ".repeat(1 << 18);
   const unfinished = [];
