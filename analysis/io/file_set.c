@@ -99,9 +99,13 @@ static bool add_zip_entry(FileSet *files, zip_uint64_t index, GError **error) {
         return true;
 
     g_autoptr(GString) name = g_string_new(NULL);
+    int depth = 0;
     for (char **part = parts; *part; part++) {
         if (!**part || g_str_equal(*part, "."))
             continue;
+        if (depth++ > FILE_SET_MAX_DEPTH)
+            return tercet_fail(error, TERCET_ERROR_INPUT, "%s: folders are nested more than %d deep",
+                               name->str, FILE_SET_MAX_DEPTH);
         g_string_append_printf(name, "%s%s", name->len ? "/" : "", *part);
         if (is_hidden(*part)) {
             note_hidden(files, name->str);
@@ -126,7 +130,15 @@ static bool list_zip(FileSet *files, const char *path, GError **error) {
     for (zip_int64_t i = 0; i < count; i++)
         if (!add_zip_entry(files, i, error))
             return false;
-    return true;
+    /* The stated sizes may be false, but where they are true this saves unpacking all that. */
+    double stated = 0;
+    for (size_t i = 0; i < file_set_count(files); i++) {
+        zip_stat_t entry;
+        if (zip_stat_index(files->zip, g_array_index(files->entries, Entry, i).index, 0, &entry) == 0)
+            stated += (double)entry.size;
+    }
+    return stated <= (double)((uint64_t)FILE_SET_MAX_GB << 30) ||
+           tercet_fail(error, TERCET_ERROR_INPUT, "unpacks to over %d GB", FILE_SET_MAX_GB);
 }
 
 FileSet *file_set_open(const char *path, GError **error) {

@@ -149,7 +149,7 @@ const JsonNode *json_scanner_value(JsonScanner *scanner, GError **error) {
                                                             : NULL;
         if (fault)
             json_scanner_fail(scanner, error, fault);
-        if (fault || !source_peek(input, 2 * size + 1, error))
+        if (fault || !source_peek(input, MIN(2 * size + 1, MAX_VALUE_BYTES), error))
             return NULL;
     }
 }

@@ -82,7 +82,10 @@ static bool clean_file(Reading *reading, Stimulus *stimulus, GError **error) {
         return false;
     stimulus->extension = format->extension;
     stimulus->repeats = note_if_repeated(reading, stimulus->name, cleaned);
-    stimulus->clean = g_string_free_to_bytes(g_steal_pointer(&cleaned));
+    /* Without its spare room, since those who keep several go by their sizes. */
+    const size_t kept = cleaned->len;
+    stimulus->clean =
+        g_bytes_new_take(g_realloc(g_string_free(g_steal_pointer(&cleaned), false), kept + 1), kept);
     return true;
 }
 

@@ -1,6 +1,8 @@
 #include "study/yaml_text.h"
 
-enum { MAX_NESTING = 32, MAX_VALUES = 1000000, MAX_KEY = 200, LINED_DEPTH = 5 };
+enum { MAX_NESTING = 32, MAX_ANCHORS = 1000, MAX_KEY = 200, LINED_DEPTH = 5 };
+/* With aliases expanded. Text counts as one more value for each so many bytes. */
+enum { MAX_VALUES = 1000000, BYTES_PER_VALUE = 16 };
 
 const char *yaml_text_of(const yaml_node_t *node) {
     return node->type == YAML_SCALAR_NODE ? (const char *)node->data.scalar.value : NULL;
@@ -36,10 +38,55 @@ static void open_parser(yaml_parser_t *parser, const char *yaml, size_t size) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_parser_t, yaml_parser_delete)
 
-/* libyaml takes quadratic time over deep nesting, and its loader ignores a second document. */
+/* How many values a file comes to once its aliases are expanded, which can be endless. */
+typedef struct {
+    size_t values;
+    GHashTable *anchors; /* name -> the values under it, or too many while it is open */
+    struct {
+        size_t values_before, *anchor;
+    } open[MAX_NESTING + 1];
+} Tally;
+
+static size_t *add_anchor(Tally *tally, const yaml_char_t *name) {
+    if (!name)
+        return NULL;
+    size_t *values = g_hash_table_lookup(tally->anchors, name); /* the loader refuses a second one */
+    if (!values)
+        g_hash_table_insert(tally->anchors, g_strdup((const char *)name), values = g_new(size_t, 1));
+    *values = MAX_VALUES + 1;
+    return values;
+}
+
+/* `depth` is that before the event. */
+static void tally_event(Tally *tally, const yaml_event_t *event, int depth) {
+    const yaml_event_type_t type = event->type;
+    if (type == YAML_ALIAS_EVENT) {
+        const size_t *values = g_hash_table_lookup(tally->anchors, event->data.alias.anchor);
+        tally->values += values ? *values : 0;
+    } else if (type == YAML_SCALAR_EVENT) {
+        const size_t values = 1 + event->data.scalar.length / BYTES_PER_VALUE;
+        size_t *anchor = add_anchor(tally, event->data.scalar.anchor);
+        tally->values += values;
+        if (anchor)
+            *anchor = values;
+    } else if (type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT) {
+        tally->open[depth].values_before = tally->values++;
+        tally->open[depth].anchor =
+            add_anchor(tally, type == YAML_MAPPING_START_EVENT ? event->data.mapping_start.anchor
+                                                               : event->data.sequence_start.anchor);
+    } else if ((type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT) &&
+               tally->open[depth - 1].anchor) {
+        *tally->open[depth - 1].anchor = tally->values - tally->open[depth - 1].values_before;
+    }
+}
+
+/* libyaml takes quadratic time over deep nesting and many anchors, and its loader ignores a second document.
+ */
 static bool check_syntax(const char *yaml, size_t size, GError **error) {
     g_auto(yaml_parser_t) parser;
     open_parser(&parser, yaml, size);
+    g_autoptr(GHashTable) anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Tally tally = {.anchors = anchors};
     int depth = 0, documents = 0;
     for (yaml_event_type_t type = YAML_NO_EVENT; type != YAML_STREAM_END_EVENT;) {
         yaml_event_t event;
@@ -47,6 +94,7 @@ static bool check_syntax(const char *yaml, size_t size, GError **error) {
             return fail_syntax(&parser, yaml, error);
         type = event.type;
         const size_t line = event.start_mark.line + 1;
+        tally_event(&tally, &event, depth);
         yaml_event_delete(&event);
         depth += (type == YAML_SEQUENCE_START_EVENT || type == YAML_MAPPING_START_EVENT) -
                  (type == YAML_SEQUENCE_END_EVENT || type == YAML_MAPPING_END_EVENT);
@@ -54,6 +102,12 @@ static bool check_syntax(const char *yaml, size_t size, GError **error) {
         if (depth > MAX_NESTING)
             return tercet_fail(error, TERCET_ERROR_INPUT, "line %zu: nested more than %d deep", line,
                                MAX_NESTING);
+        if (tally.values > MAX_VALUES)
+            return tercet_fail(error, TERCET_ERROR_INPUT,
+                               "line %zu: an alias refers to itself, or is repeated too often", line);
+        if (g_hash_table_size(anchors) > MAX_ANCHORS)
+            return tercet_fail(error, TERCET_ERROR_INPUT, "line %zu: more than %d anchors (&name)", line,
+                               MAX_ANCHORS);
         if (documents > 1)
             return tercet_fail(error, TERCET_ERROR_INPUT,
                                "line %zu: a file holds one study; remove the \"---\"", line);
@@ -89,7 +143,6 @@ static json_t *typed_scalar(const yaml_node_t *node) {
 typedef struct {
     yaml_document_t *document;
     json_t *lines;
-    size_t values;
     GError **error;
 } Conversion;
 
@@ -98,10 +151,9 @@ static json_t *convert(Conversion *conversion, int id, const char *path, int dep
     if (!node)
         return json_null();
     const size_t line = node->start_mark.line + 1;
-    /* Aliases can make a short file endless. */
-    if (depth > MAX_NESTING || ++conversion->values > MAX_VALUES) {
+    if (depth > MAX_NESTING) {
         tercet_fail(conversion->error, TERCET_ERROR_INPUT,
-                    "line %zu: an alias refers to itself, or is repeated too often", line);
+                    "line %zu: with its aliases, nested more than %d deep", line, MAX_NESTING);
         return NULL;
     }
     if (depth <= LINED_DEPTH)
@@ -136,5 +188,5 @@ static json_t *convert(Conversion *conversion, int id, const char *path, int dep
 }
 
 json_t *yaml_text_to_json(yaml_document_t *document, json_t *lines, GError **error) {
-    return convert(&(Conversion){document, lines, 0, error}, 1, "", 0);
+    return convert(&(Conversion){document, lines, error}, 1, "", 0);
 }

@@ -49,6 +49,8 @@ test("a mistake is reported with its line and what to do", async () => {
     [Buffer.from(`${good}title: caf\xe9 au lait\n`, "latin1"), /line 6: .*UTF-8/],
     [`${good}---\n${good}`, /line 7: a file holds one study/],
     ["name: s\ntasks: &loop [*loop]\n", /line 2: an alias refers to itself/],
+    [`title: &a ${"x".repeat(100_000)}\nitems: [${"*a, ".repeat(200)}]`, /line 2: an alias .* repeated too often/],
+    [`items: [${Array.from({ length: 1001 }, (_, i) => `&a${i} w${i}`)}]`, /more than 1000 anchors/],
     [`tasks: ${"[".repeat(100_000)}`, /nested more than 32 deep/],
     ["", /line 1: the file needs "name"/],
     [`${good}    skip: maybe`, /line 6: skip must be true or false/],
