@@ -4,8 +4,9 @@ import { test } from "node:test";
 
 import { password } from "../support/accounts.js";
 import { assertAccessible, assertFitsWidth, openDashboard, phone, press, useBrowser } from "../support/browser.js";
+import { analyse, openFile } from "../support/report.js";
 import { serve, wordStudy } from "../support/server.js";
-import { scratch } from "../support/tercet.js";
+import { scratch, tercetJson } from "../support/tercet.js";
 
 const newPage = useBrowser();
 const markup = "<img src=x onerror=alert(1)>";
@@ -52,6 +53,32 @@ test("an administrator invites somebody to read a study, who then makes a token"
   assert.equal((await server.request("GET", "/api/studies/s/status", { token })).status, 401);
   await guest.goto(link);
   await guest.getByRole("heading", { name: "This link no longer works" }).waitFor();
+});
+
+test("a survey's free text stays text in the dashboard and the report", async (t) => {
+  const said = [markup, "</script><script>alert(2)</script>", `"'><svg onload=alert(3)>`];
+  const tasks = "[{type: pair, trials: 3}, {type: survey, questions: [{name: said, prompt: Why}]}]";
+  const server = await serve(t, [wordStudy(`{name: s, items: words.csv, tasks: ${tasks}}`)]);
+  for (let i = 0; i < 9; i++)
+    await server.play("s", `p${i}`, ({ task }) => ({
+      ...(task === "survey" ? { values: { said: said[i % 3] } } : { choice: "left" }),
+      rt_ms: 2000 + 100 * i,
+    }));
+  await analyse(server, "s", ["regress", "@responses", "@survey", "rt_ms ~ said", "--by", "participant"]);
+  const file = path.join(scratch(), "report.html");
+  await tercetJson(["report", "--data", server.data, "-o", file]);
+
+  const page = await newPage();
+  const alerts = [];
+  page.on("dialog", (dialog) => (alerts.push(dialog.message()), dialog.dismiss()));
+  async function assertShownAsText() {
+    for (const text of said.slice(0, 2)) await page.getByText(text).first().waitFor({ state: "attached" });
+    assert.deepEqual([await page.locator("[onerror], [onload]").count(), alerts], [0, []]);
+  }
+  await openDashboard(page, server, "s", "analyse");
+  await assertShownAsText();
+  await openFile(page, file);
+  await assertShownAsText();
 });
 
 test("a hostile item, title or id never runs as script, and only the participant page can be framed", async (t) => {
