@@ -7,6 +7,7 @@ import { test } from "node:test";
 
 import { caller } from "../support/accounts.js";
 import { canMount, smallDisk } from "../support/disk.js";
+import { childrenOf } from "../support/processes.js";
 import { adminToken, eventually, serve, wordStudy } from "../support/server.js";
 import { dial } from "../support/sockets.js";
 import { scratch, tercet, tercetJson } from "../support/tercet.js";
@@ -30,10 +31,6 @@ async function answered(t, options) {
 }
 
 const list = (folder) => readdirSync(folder).sort();
-const childrenOf = (pid) =>
-  list(`/proc/${pid}/task`).flatMap(
-    (id) => readFileSync(`/proc/${pid}/task/${id}/children`, "utf8").match(/\d+/g) ?? [],
-  );
 
 test("the kernel keeps an analysis to its own files, whatever its arguments", { skip: !hasLandlock }, async (t) => {
   const server = await serve(t, [(await tercetJson(["init", path.join(scratch(), "ours")])).study]);

@@ -5,6 +5,7 @@ import http from "node:http";
 import path from "node:path";
 import { test } from "node:test";
 
+import { childrenOf } from "../support/processes.js";
 import { adminToken as token, eventually, serve } from "../support/server.js";
 import { sanitized } from "../support/tercet.js";
 
@@ -80,8 +81,7 @@ test("a job is restrained, waits its turn, and can be cancelled", async (t) => {
   const long = (await post(server, { uploads: [uploads[0]], study: "long" })).body;
   await reaches(server, long, /running/);
   const read = (file) => readFileSync(`/proc/${file}`, "utf8");
-  const children = readdirSync(`/proc/${server.pid}/task`).map((id) => read(`${server.pid}/task/${id}/children`));
-  const child = children.join("").trim();
+  const [child] = childrenOf(server.pid);
   assert.equal(read(`${child}/oom_score_adj`), "1000\n");
   assert.equal(read(`${child}/stat`).split(" ")[18], "19");
   assert.ok(!read(`${child}/environ`).includes(token));
