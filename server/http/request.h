@@ -1,6 +1,7 @@
 /* A request on its way through the server, as handlers see it. */
 #pragma once
 #include "base/json.h"
+#include "http/bell.h"
 #include "http/gate.h"
 #include "io/output.h"
 #include "store/members.h"
@@ -49,6 +50,7 @@ typedef struct {
     GHashTable
         *wrong_passwords; /* this minute's count for each address and name; for the password lane alone */
     int64_t wrong_passwords_until;
+    Bell *bell;
     atomic_int requests;      /* under way */
     atomic_size_t held_bytes; /* of their bodies */
 } Service;

@@ -151,7 +151,9 @@ static void resume(Job *job, const GError *failure) {
     Request *request = (Request *)job;
     if (failure)
         reply_error(request, failure);
+    Bell *bell = request->service->bell; /* the request may be gone as soon as it is resumed */
     MHD_resume_connection(request->connection);
+    bell_ring(bell);
 }
 
 static bool is_upload(const Request *request) {

@@ -1,7 +1,6 @@
 #include "http/server.h"
 
-#include "http/certificate.h"
-#include "http/listener.h"
+#include "http/doors.h"
 #include "http/memo.h"
 #include "http/meter.h"
 #include "http/router.h"
@@ -17,30 +16,12 @@
 #include <signal.h>
 #include <unistd.h>
 
-#define TLS_PRIORITIES "NORMAL:-VERS-TLS1.1:-VERS-TLS1.0"
-
-enum {
-    /* Bounds a request's address and headers. All of it stays in memory for as long as the connection does.
-     */
-    CONNECTION_BYTES = 12 << 10,
-    DRAIN_US = 3 * G_USEC_PER_SEC,
-};
-
-typedef struct {
-    int listener; /* -1 if it is not in use */
-    char *url;
-    Certificate *certificate; /* or NULL */
-    Gate *gate;
-    struct MHD_Daemon *daemon;
-} Door;
-
-/* With HTTPS there is a second door, on loopback, for commands: the certificate is not for that address. */
-enum { DOOR_MAIN, DOOR_LOCAL, DOOR_COUNT };
+enum { DRAIN_US = 3 * G_USEC_PER_SEC };
 
 struct Server {
     Service service;
     int claim;
-    Door doors[DOOR_COUNT];
+    Doors *doors;
     char *public_url;
     json_t *description;
 };
@@ -116,7 +97,7 @@ static bool prepare_studies(Server *server, char **paths, GError **error) {
                                                       : json_sprintf("%s/admin#setup=%s", server->public_url,
                                                                      server->service.setup_token.text);
     server->description =
-        json_pack("{s:s, s:s+, s:o, s:O, s:O}", "url", server->doors[DOOR_MAIN].url, "dashboard",
+        json_pack("{s:s, s:s+, s:o, s:O, s:O}", "url", doors_url(server->doors), "dashboard",
                   server->public_url, "/admin", "setup_link", setup, "studies", studies, "notes", notes);
     return store_check(store, error);
 }
@@ -136,52 +117,12 @@ static bool read_public_url(Server *server, const char *given, GError **error) {
 }
 
 static bool open_doors(Server *server, const ServerOptions *options, GError **error) {
-    Door *door = &server->doors[DOOR_MAIN], *local = &server->doors[DOOR_LOCAL];
-    const bool https = options->certificate;
-    if (https && (!(door->certificate = certificate_open(options->certificate, options->key, error)) ||
-                  (local->listener = listener_open("127.0.0.1", 0, false, &local->url, error)) < 0))
+    if (!(server->doors = doors_open(options, error)))
         return false;
-    door->listener =
-        listener_open(options->host ? options->host : "127.0.0.1", options->port, https, &door->url, error);
-    server->service.https |= https;
+    server->service.https |= options->certificate != NULL;
     if (!server->public_url)
-        server->public_url = g_strdup(door->url);
-    return door->listener >= 0;
-}
-
-static void notice_connection(void *user, struct MHD_Connection *connection, void **context,
-                              enum MHD_ConnectionNotificationCode event) {
-    const Door *door = user;
-    if (door->certificate && event == MHD_CONNECTION_NOTIFY_STARTED)
-        certificate_offer(door->certificate, connection);
-    gate_notify(door->gate, connection, context, event);
-}
-
-static bool start_daemon(Door *door, Service *service, GError **error) {
-    const Certificate *certificate = door->certificate;
-    door->gate = service->gate;
-    const Limits *limits = gate_limits(service->gate);
-    const struct MHD_OptionItem tls[] = {
-        {certificate ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0,
-         certificate ? certificate_key_text(certificate) : NULL},
-        {MHD_OPTION_HTTPS_MEM_CERT, 0, certificate ? certificate_chain_text(certificate) : NULL},
-        {MHD_OPTION_HTTPS_PRIORITIES, 0, TLS_PRIORITIES},
-        {MHD_OPTION_END, 0, NULL},
-    };
-    /* Poll, since libmicrohttpd 0.9.75's epoll mode stalls once 128 connections are ready together. Its own
-     * limit is never reached, since it would then leave new connections waiting. */
-    door->daemon = MHD_start_daemon(
-        MHD_USE_POLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO |
-            (certificate ? MHD_USE_TLS : 0),
-        0, gate_accept, service->gate, router_handle, service, MHD_OPTION_LISTEN_SOCKET, door->listener,
-        MHD_OPTION_NOTIFY_COMPLETED, router_finish, service, MHD_OPTION_NOTIFY_CONNECTION, notice_connection,
-        door, MHD_OPTION_CONNECTION_LIMIT, (unsigned)limits->connections + 2 * GATE_SURPLUS,
-        MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)limits->idle_seconds, MHD_OPTION_CONNECTION_MEMORY_LIMIT,
-        (size_t)CONNECTION_BYTES, MHD_OPTION_ARRAY, tls, MHD_OPTION_END);
-    if (door->daemon)
-        return true;
-    door->listener = -1; /* libmicrohttpd has closed it */
-    return tercet_fail(error, TERCET_ERROR_STORE, "the HTTP server could not start");
+        server->public_url = g_strdup(doors_url(server->doors));
+    return true;
 }
 
 static bool start_threads(Server *server, BackupPlan backups, GError **error) {
@@ -211,10 +152,7 @@ static bool start_threads(Server *server, BackupPlan backups, GError **error) {
         return false;
     if (backups.folder && !(service->backups = schedule_start(service->folder, backups, error)))
         return false;
-    for (Door *door = server->doors; door < server->doors + DOOR_COUNT; door++)
-        if (door->listener >= 0 && !start_daemon(door, service, error))
-            return false;
-    return true;
+    return doors_start(server->doors, service, error);
 }
 
 /* Tells commands that work on the same folder where to find this server. They can do without. */
@@ -240,7 +178,6 @@ Server *server_start(const ServerOptions *options, GError **error) {
                     .meter = meter_new(options->log_requests),
                     .wrong_passwords = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)},
         .claim = -1,
-        .doors = {{.listener = -1}, {.listener = -1}},
     };
     if (!(server->service.gate = gate_new(&options->limits, error)) ||
         (options->public_url && !read_public_url(server, options->public_url, error)) ||
@@ -252,22 +189,11 @@ Server *server_start(const ServerOptions *options, GError **error) {
     return g_steal_pointer(&server);
 }
 
-static void close_door(Door *door) {
-    if (door->daemon)
-        MHD_stop_daemon(door->daemon);
-    if (door->listener >= 0)
-        close(door->listener);
-    g_free(door->url);
-    certificate_free(door->certificate);
-}
-
 void server_stop(Server *server) {
     if (!server)
         return;
     Service *service = &server->service;
-    for (size_t i = 0; i < DOOR_COUNT; i++)
-        if (server->doors[i].daemon)
-            MHD_quiesce_daemon(server->doors[i].daemon);
+    doors_shut(server->doors);
     forecaster_halt(service->forecaster);
     live_halt(service->live);
     /* The writer goes last, since the others use it. Draining resumes every connection, as stopping requires.
@@ -277,8 +203,7 @@ void server_stop(Server *server) {
     for (const int64_t until = g_get_monotonic_time() + DRAIN_US;
          service->requests && g_get_monotonic_time() < until;)
         g_usleep(1000);
-    for (size_t i = 0; i < DOOR_COUNT; i++)
-        close_door(&server->doors[i]);
+    doors_free(server->doors);
 
     schedule_free(service->backups);
     gate_free(service->gate);
@@ -305,7 +230,7 @@ void server_stop(Server *server) {
 }
 
 const char *server_url(const Server *server) {
-    return server->doors[server->doors[DOOR_LOCAL].url ? DOOR_LOCAL : DOOR_MAIN].url;
+    return doors_local_url(server->doors);
 }
 
 const char *server_admin_token(const Server *server) {

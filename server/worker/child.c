@@ -56,7 +56,7 @@ static char **environment_for(const char *folder) {
 /* posix_spawn has no attribute for any of these, so they are set while the child is still loading. */
 static void restrain(pid_t child) {
     setpriority(PRIO_PGRP, child, 19);
-#ifndef __SANITIZE_ADDRESS__ /* its shadow memory counts as data */
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) /* their shadow memory counts as data */
     const rlim_t half = (rlim_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE) / 2;
     prlimit(child, RLIMIT_DATA, &(struct rlimit){half, half}, NULL);
 #endif

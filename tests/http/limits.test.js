@@ -78,8 +78,8 @@ test("large headers, bodies and nesting are refused within a cap on memory", { t
     dial(server, `POST ${route} HTTP/1.1\r\nHost: x\r\nConnection: close\r\nContent-Length: ${length}\r\n\r\n${body}`);
   assert.match(await (await post("/api/answers", 1e12)).reply, /^HTTP\/1.1 413[^]*limit of 262144 bytes/);
   assert.match(await (await post("/api/answers", 2e5, "[".repeat(2e5))).reply, /^HTTP\/1.1 400[^]*depth/);
-  assert.equal((await server.request("GET", "/healthz", { headers: { more: "x".repeat(20_000) } })).status, 431);
-  const cookie = Array.from({ length: 20 }, (_, i) => `of_the_university_${i}=${"x".repeat(180)}`).join("; ");
+  assert.equal((await server.request("GET", "/healthz", { headers: { more: "x".repeat(30_000) } })).status, 431);
+  const cookie = Array.from({ length: 38 }, (_, i) => `of_the_university_${i}=${"x".repeat(180)}`).join("; ");
   assert.equal((await server.request("GET", `/s/s?id=${"x".repeat(500)}`, { headers: { cookie } })).status, 200);
 
   const costly = `{"a":[${"{},".repeat(1_390_000)}{}]}`;
