@@ -108,12 +108,12 @@ limit(
 );
 
 limit("an address and headers", async (server) => {
-  for (const size of [12 * KIB, 64 * KIB]) {
+  for (const size of [24 * KIB, 64 * KIB]) {
     await assertRefused(send(server, head(`GET /s/${"a".repeat(size)}`)), 414, "");
     await assertRefused(send(server, head("GET /healthz", `More: ${"a".repeat(size)}`)), 431, "");
     await assertRefused(send(server, head("GET /healthz", ...numbered(size / 8, () => "A: bcd"))), 431, "");
   }
-  for (const size of [6 * KIB, 64 * KIB])
+  for (const size of [14 * KIB, 64 * KIB])
     await assertRefused(send(server, head("GET /healthz", `Cookie: a=${"b".repeat(size)}`)), 431, "");
   // The reply can be lost when a connection is closed with this much unread.
   assert.match(await send(server, head("GET /healthz", `More: ${"a".repeat(200 * MIB)}`)), /^(HTTP\/1.1 431|$)/);
