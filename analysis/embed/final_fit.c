@@ -46,13 +46,16 @@ FitOptions final_fit_options(const ChoiceOptions *asked, const Choice *choice, c
         .seed = asked->seed,
         .threads = asked->threads,
         .stop = asked->stop,
+        .shards = asked->shards,
     };
 }
 
 Fit *final_fit(const Judgments *judgments, RowFilter filter, const ChoiceOptions *asked, FitOptions *options,
                GError **error) {
-    for (size_t left = isnan(asked->penalty) ? MAX_BACK_OFFS : 0;; left--) {
-        Fit *fit = fit_triplets(judgments, filter, options, error);
+    g_autoptr(Triplets) triplets = triplets_collect(judgments, filter);
+    const bool given = !isnan(asked->penalty) || (asked->grid && asked->grid->penalties);
+    for (size_t left = given ? 0 : MAX_BACK_OFFS;; left--) {
+        Fit *fit = fit_in_common(triplets, options, error);
         if (!fit || map_size(fit->points) > COLLAPSED_SIZE)
             return fit;
         fit_free(fit);
