@@ -11,11 +11,11 @@ endif
 PACKAGES := glib-2.0 libmicrohttpd gnutls sqlite3 jansson libsodium yaml-0.1 libzip expat libcmark libcurl cairo \
             openblas lapacke zlib libpng libjpeg libwebpdemux libwebp libcrypto
 # -isystem keeps the libraries' headers out of the warnings and the linter.
-SYSTEM_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --silence-errors --cflags $(PACKAGES)))
+SYSTEM_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 LANGUAGE := -std=c17 -D_GNU_SOURCE -DTERCET_VERSION='"$(VERSION)"' -fopenmp -fno-math-errno \
             -fno-trapping-math -Ianalysis -Iserver -I$(BUILD)/generated $(SYSTEM_FLAGS)
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat-security
-LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --silence-errors --libs $(PACKAGES)) -lcsv -lgif -llbfgs -lnifticdf -lm
+LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lcsv -lgif -llbfgs -lnifticdf -lm
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 ANALYSIS := $(wildcard analysis/*/*.c)
