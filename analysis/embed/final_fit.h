@@ -19,7 +19,7 @@ G_GNUC_WARN_UNUSED_RESULT bool final_fit_check_rows(const Judgments *judgments, 
 /* The choice as options, with as many starts as the size of the fit affords. Borrows from `choice`. */
 FitOptions final_fit_options(const ChoiceOptions *asked, const Choice *choice, const Judgments *judgments);
 
-/* As fit_in_common, but fails if all items fall on one point. Answers that agree on little can do that under a
- * penalty that their folds just bore, so one that was not asked for is first halved, in `options`. */
+/* As fit_in_common, but fails if all items fall on one point. Answers that agree on little can do that under
+ * a penalty that their folds just bore, so one that was not asked for is first halved, in `options`. */
 Fit *final_fit(const Judgments *judgments, RowFilter filter, const ChoiceOptions *asked, FitOptions *options,
                GError **error);
