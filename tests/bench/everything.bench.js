@@ -1,0 +1,36 @@
+// Every command, route and view, on a small input and on large ones, beside a peer or a stated baseline.
+// PARTS=routes,views runs some of the files in everything/, and ONLY is a pattern for the features to time.
+// A whole run with PUBLISH=1 rewrites the table in docs/performance.md.
+import { readdirSync } from "node:fs";
+
+import { byGap, publish } from "./everything/table.js";
+
+const folder = new URL("everything/", import.meta.url);
+const all = readdirSync(folder).flatMap((name) => name.match(/^(.+)\.part\.js$/)?.[1] ?? []);
+const only = new RegExp(process.env.ONLY ?? "");
+
+const timings = [];
+const bench = {
+  wants: (feature) => only.test(feature),
+
+  /**
+   * `feature` is as the docs name it, and `shape` is "small" or the name of a large input. `ours` and `theirs`
+   * are seconds. Either `peer` names another program that does the same job, or `baseline` a floor that
+   * nothing could beat. `stopped` says that the peer had not finished by `theirs`.
+   */
+  record(timing) {
+    timings.push(timing);
+    const { feature, shape, ours, theirs } = timing;
+    console.error(`${feature}, ${shape}: ${(1e3 * ours).toPrecision(3)} ms beside ${(1e3 * theirs).toPrecision(3)}`);
+  },
+};
+
+for (const part of process.env.PARTS?.split(",") ?? all) {
+  const { default: run } = await import(new URL(`${part}.part.js`, folder));
+  await run(bench);
+}
+console.table(byGap(timings));
+if (process.env.PUBLISH) {
+  if (process.env.PARTS || process.env.ONLY) throw new Error("the published table comes from one whole run");
+  publish(timings);
+}
