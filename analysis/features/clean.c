@@ -1,7 +1,7 @@
 #include "features/clean.h"
 
 #include "base/simd.h"
-#include "features/resample.h"
+#include "media/resample.h"
 
 #define TRIM_MARGIN 1.1 /* the square's side over the ink's longer one */
 enum { LEVELS = 256, LEAST_CONTRAST = 32 };

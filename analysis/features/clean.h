@@ -1,6 +1,6 @@
 /* Makes a scanned drawing comparable with others, as Jensen et al. (2023) describe. Thread-safe. */
 #pragma once
-#include "io/image_decode.h"
+#include "media/image_decode.h"
 
 enum { SIDE_TOP, SIDE_RIGHT, SIDE_BOTTOM, SIDE_LEFT, SIDES };
 

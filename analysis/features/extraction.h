@@ -3,7 +3,7 @@
 #include "features/activation_cache.h"
 #include "features/image_set.h"
 #include "features/pooling.h"
-#include "features/preprocess.h"
+#include "media/preprocess.h"
 
 #include <stdatomic.h>
 

@@ -2,8 +2,8 @@
 
 #include "io/file_set.h"
 #include "io/item_table.h"
-#include "io/labels.h"
-#include "io/stimuli.h"
+#include "media/labels.h"
+#include "media/stimuli.h"
 
 struct ImageSet {
     char *path;

@@ -1,7 +1,7 @@
 /* The images of a folder or ZIP, decoded on all cores, one for each core at a time. */
 #pragma once
 #include "base/names.h"
-#include "io/image_decode.h"
+#include "media/image_decode.h"
 
 typedef struct ImageSet ImageSet;
 

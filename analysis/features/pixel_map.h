@@ -2,7 +2,7 @@
  * kept as a digest, from which any line of its map can be drawn. */
 #pragma once
 #include "features/features.h"
-#include "io/image_decode.h"
+#include "media/image_decode.h"
 
 typedef struct {
     size_t width, height;

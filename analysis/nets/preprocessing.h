@@ -1,7 +1,7 @@
 /* Reads and writes the preprocessing that belongs to a file of weights. Its framing is the user's choice. */
 #pragma once
 #include "base/json.h"
-#include "features/preprocess.h"
+#include "media/preprocess.h"
 #include "nets/weights.h"
 
 /* With the keys of timm's pretrained_cfg. Weights that hold this as text, under PREPROCESSING_METADATA, carry

@@ -1,7 +1,7 @@
 /* Labelled images, which are read or drawn whenever they are needed, so that none has to be kept. */
 #pragma once
 #include "features/image_set.h"
-#include "io/labels.h"
+#include "media/labels.h"
 #include "relations/relation.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 /* One layer's values for many images, from a network that does not change. */
 #pragma once
 #include "features/activation_cache.h"
-#include "features/preprocess.h"
+#include "media/preprocess.h"
 #include "nets/network.h"
 
 typedef struct {

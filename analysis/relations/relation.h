@@ -1,7 +1,7 @@
 /* The three visual relations of Baker, Garrigan, Phillips and Kellman (2023), and their stimuli. */
 #pragma once
 #include "base/rng.h"
-#include "io/image_decode.h"
+#include "media/image_decode.h"
 
 /* Sizes of the square frame, in pixels. Lengths are given for the paper's, and scale with it. */
 enum { FRAME_OF_PAPER = 227, FRAME_MIN = 128, FRAME_MAX = 2048 };

@@ -3,8 +3,8 @@
  * is that of model_lapse, or for pairs Bradley and Terry's with the same lapses. */
 #pragma once
 #include "base/matrix.h"
+#include "base/query.h"
 #include "sample/draws.h"
-#include "sample/query.h"
 
 #include <stdatomic.h>
 

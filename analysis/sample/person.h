@@ -1,7 +1,7 @@
 /* A simulated participant. The noise is deliberately not that of the fitted crowd-kernel model, so a
  * rehearsal also shows how the fit copes with people who do not follow it. */
 #pragma once
-#include "sample/query.h"
+#include "base/query.h"
 #include "sample/truth.h"
 
 #define PERSON_GUESSER_SHARE 0.08

@@ -1,6 +1,6 @@
 /* The questions that are most worth asking next. A pool never changes, so any thread may draw from it. */
 #pragma once
-#include "sample/query.h"
+#include "base/query.h"
 
 /* The share of a sampler's train trials that stay random once there is a pool. */
 #define POOL_RANDOM_SHARE 0.03

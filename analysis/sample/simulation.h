@@ -1,8 +1,8 @@
 /* A whole study in memory, through the sampler that the server uses: several people answer at once, each has
  * trials fixed as far ahead as there, and a new pool arrives only some answers after it was begun. */
 #pragma once
+#include "base/query.h"
 #include "sample/person.h"
-#include "sample/query.h"
 
 #include <stdatomic.h>
 

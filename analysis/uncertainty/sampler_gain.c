@@ -1,9 +1,9 @@
 #include "uncertainty/sampler_gain.h"
 
+#include "base/query.h"
 #include "embed/accuracy.h"
 #include "embed/from_above.h"
 #include "rank/prior.h"
-#include "sample/query.h"
 #include "stats/distributions.h"
 #include "uncertainty/ceiling.h"
 #include "uncertainty/units.h"

@@ -1,8 +1,8 @@
 #include "cli/further_output.h"
 #include "features/clean.h"
 #include "features/image_set.h"
-#include "io/image_encode.h"
 #include "io/item_table.h"
+#include "media/image_encode.h"
 
 #include <errno.h>
 

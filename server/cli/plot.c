@@ -3,7 +3,7 @@
 #include "cli/further_output.h"
 #include "io/file_set.h"
 #include "io/item_table.h"
-#include "io/stimuli.h"
+#include "media/stimuli.h"
 #include "report/aliases.h"
 #include "report/gallery.h"
 #include "report/page.h"

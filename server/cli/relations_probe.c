@@ -1,6 +1,6 @@
 #include "cli/relations.h"
 #include "io/csv_writer.h"
-#include "io/image_encode.h"
+#include "media/image_encode.h"
 #include "relations/probe.h"
 #include "relations/sheet.h"
 

@@ -1,7 +1,7 @@
 /* What figures of items need besides the results: small pictures, and the columns of the items' tables. */
-#include "features/thumbnail.h"
 #include "http/routes.h"
-#include "io/stimuli.h"
+#include "media/stimuli.h"
+#include "media/thumbnail.h"
 #include "store/folder.h"
 #include "study/item_columns.h"
 

@@ -1,6 +1,6 @@
 /* Pages, their scripts and styles, and items' files. */
 #include "http/routes.h"
-#include "io/stimuli.h"
+#include "media/stimuli.h"
 #include "store/embedded.h"
 #include "store/folder.h"
 #include "study/captcha.h"

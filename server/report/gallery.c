@@ -1,8 +1,8 @@
 #include "report/gallery.h"
 
-#include "features/thumbnail.h"
-#include "io/image_encode.h"
-#include "io/media_format.h"
+#include "media/image_encode.h"
+#include "media/media_format.h"
+#include "media/thumbnail.h"
 
 enum {
     BATCH = 32,

@@ -1,6 +1,6 @@
 #include "results/bundle_parts.h"
 
-#include "io/stimuli.h"
+#include "media/stimuli.h"
 #include "results/bundle_rows.h"
 #include "store/folder.h"
 #include "store/imports.h"

@@ -1,8 +1,8 @@
 #include "results/workspace.h"
 
 #include "io/csv_writer.h"
-#include "io/labels.h"
 #include "io/output.h"
+#include "media/labels.h"
 #include "store/folder.h"
 #include "study/category.h"
 

@@ -1,7 +1,7 @@
 /* Where the worker posts the adaptive sampler's pools, and requests draw from them. Nothing here is stored:
  * until a pool is posted, as after a restart, trials stay random. */
 #pragma once
-#include "sample/query.h"
+#include "base/query.h"
 
 #include <stdatomic.h>
 

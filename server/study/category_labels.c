@@ -2,8 +2,8 @@
 #include "study/category.h"
 
 #include "io/csv_writer.h"
-#include "io/labels.h"
-#include "io/stimuli.h"
+#include "media/labels.h"
+#include "media/stimuli.h"
 
 enum { LABELS_NAMED = 4 };
 

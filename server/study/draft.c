@@ -1,6 +1,6 @@
 #include "study/draft.h"
 
-#include "io/stimuli.h"
+#include "media/stimuli.h"
 #include "store/folder.h"
 #include "study/category.h"
 #include "study/item_columns.h"

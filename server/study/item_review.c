@@ -1,8 +1,8 @@
 #include "study/item_review.h"
 
 #include "base/order.h"
-#include "io/image_decode.h"
-#include "io/stimuli.h"
+#include "media/image_decode.h"
+#include "media/stimuli.h"
 
 #include <math.h>
 #include <sodium.h>

@@ -1,6 +1,6 @@
 #include "study/targets.h"
 
-#include "io/stimuli.h"
+#include "media/stimuli.h"
 
 static const char *base_of(const char *name) {
     const char *slash = strrchr(name, '/');

@@ -1,7 +1,7 @@
 #include "study/upload.h"
 
 #include "io/file_set.h"
-#include "io/stimuli.h"
+#include "media/stimuli.h"
 #include "store/folder.h"
 #include "study/item_review.h"
 

@@ -1,8 +1,8 @@
 /* Images, sound and video: their metadata taken out, their sizes read and their pixels decoded. */
 #include "harness.h"
 
-#include "io/image_decode.h"
-#include "io/media_bytes.h"
+#include "media/image_decode.h"
+#include "media/media_bytes.h"
 
 #include <zlib.h>
 

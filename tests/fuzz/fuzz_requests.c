@@ -7,7 +7,7 @@
 
 #include "http/identity.h"
 #include "http/server.h"
-#include "io/image_encode.h"
+#include "media/image_encode.h"
 #include "store/folder.h"
 
 #include <arpa/inet.h>

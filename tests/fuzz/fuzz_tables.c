@@ -5,7 +5,7 @@
 #include "features/feature_table.h"
 #include "io/frame_join.h"
 #include "io/item_table.h"
-#include "io/labels.h"
+#include "media/labels.h"
 #include "results/payment_list.h"
 
 static const char known_items[] = "item,group\na.png,x\nb.png,y\nc.png,x\n";

@@ -1,7 +1,7 @@
 #include "../support/unit.h"
 #include "features/activation_cache.h"
 #include "features/pooling.h"
-#include "features/preprocess.h"
+#include "media/preprocess.h"
 
 #include <sys/wait.h>
 #include <unistd.h>

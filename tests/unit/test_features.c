@@ -3,7 +3,7 @@
 #include "features/clean.h"
 #include "features/dissimilarity.h"
 #include "features/feature_file.h"
-#include "io/image_encode.h"
+#include "media/image_encode.h"
 
 #include <complex.h>
 #include <stdio.h>

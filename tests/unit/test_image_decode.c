@@ -1,7 +1,7 @@
 #include "../support/unit.h"
 
 #include "base/rng.h"
-#include "io/image_decode.h"
+#include "media/image_decode.h"
 
 /* Written by Pillow. On white, each shows red, green and blue above white, mid grey and black, or their
  * greys. */

@@ -1,7 +1,7 @@
 #include "../support/unit.h"
 
 #include "base/rng.h"
-#include "io/media_format.h"
+#include "media/media_format.h"
 
 /* The EXIF blocks say "turn a quarter clockwise"; the full one also has a name in it. PNG checksums are
  * zlib's. */

@@ -1,6 +1,6 @@
 #include "../support/unit.h"
 
-#include "io/stimuli.h"
+#include "media/stimuli.h"
 
 #include <unistd.h>
 #include <zip.h>

@@ -3,7 +3,7 @@
 #include "io/file_set.h"
 #include "io/item_table.h"
 #include "io/judgment_formats.h"
-#include "io/stimuli.h"
+#include "media/stimuli.h"
 
 #include <cmark.h>
 

@@ -1,6 +1,6 @@
 /* WebM (RFC 8794 and 9559). Its indexes hold positions in the file, so nothing moves: an element that playing
  * does not need becomes a Void one of the same length. */
-#include "io/media_bytes.h"
+#include "media/media_bytes.h"
 
 enum { SEGMENT = 0x18538067, CLUSTER = 0x1f43b675, CODEC = 0x86, VOID = 0xec };
 

@@ -1,10 +1,10 @@
-#include "io/labels.h"
+#include "media/labels.h"
 
 #include "io/file_set.h"
 #include "io/frame.h"
 #include "io/item_table.h"
-#include "io/stimuli.h"
 #include "io/table.h"
+#include "media/stimuli.h"
 
 enum { MAX_TABLE_BYTES = 256 << 20, MAX_LABEL_BYTES = 200 };
 

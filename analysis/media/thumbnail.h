@@ -1,6 +1,6 @@
 /* Small copies of pictures, for figures that show many at once. Thread-safe. */
 #pragma once
-#include "io/image_decode.h"
+#include "media/image_decode.h"
 
 #define THUMBNAIL_SIDE 256 /* the largest that a figure prints an item, at 300 dots an inch */
 

@@ -1,6 +1,6 @@
 /* What image_decode.c needs from each format, and shares with the cleaners. */
 #pragma once
-#include "io/image_decode.h"
+#include "media/image_decode.h"
 
 typedef struct {
     Image image;     /* as stored. Channels: 1 grey, 2 grey and alpha, 3 RGB, 4 RGB and alpha */

@@ -1,4 +1,4 @@
-#include "io/image_encode.h"
+#include "media/image_encode.h"
 
 #include "io/output.h"
 

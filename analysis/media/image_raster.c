@@ -1,6 +1,6 @@
 /* Cleaners for PNG, JPEG, GIF and WebP. */
-#include "io/image_codecs.h"
-#include "io/media_bytes.h"
+#include "media/image_codecs.h"
+#include "media/media_bytes.h"
 
 #include <zlib.h>
 

@@ -1,6 +1,6 @@
 /* Ogg (RFC 3533) with Vorbis or Opus. The second packet holds the comments, so the pages of the headers are
  * written anew, and all later ones are renumbered. */
-#include "io/media_bytes.h"
+#include "media/media_bytes.h"
 
 enum {
     FLAGS_AT = 5,

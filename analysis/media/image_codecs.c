@@ -1,6 +1,6 @@
-#include "io/image_codecs.h"
+#include "media/image_codecs.h"
 
-#include "io/media_bytes.h"
+#include "media/media_bytes.h"
 
 #include <gif_lib.h>
 #include <png.h>

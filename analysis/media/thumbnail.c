@@ -1,7 +1,7 @@
-#include "features/thumbnail.h"
+#include "media/thumbnail.h"
 
-#include "features/resample.h"
-#include "io/media_format.h"
+#include "media/media_format.h"
+#include "media/resample.h"
 
 #include <webp/encode.h>
 

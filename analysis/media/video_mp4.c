@@ -1,7 +1,7 @@
 /* MP4, M4A and QuickTime (ISO 14496-12). Their tables hold positions in the file, so nothing moves: the copy
  * starts as zeros, and gets the boxes and samples that playing needs. Every other box becomes an empty `free`
  * one. */
-#include "io/media_bytes.h"
+#include "media/media_bytes.h"
 
 #define CONTAINERS "moov trak edts mdia minf stbl mvex moof traf "
 #define NEEDED                                                                                               \

@@ -1,4 +1,4 @@
-#include "features/preprocess.h"
+#include "media/preprocess.h"
 
 #include <math.h>
 

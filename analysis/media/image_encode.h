@@ -1,6 +1,6 @@
 /* Pixels as a PNG or JPEG file. Thread-safe. */
 #pragma once
-#include "io/image_decode.h"
+#include "media/image_decode.h"
 
 /* NULL if memory runs out. */
 GBytes *image_encode(const Image *image);

@@ -1,5 +1,5 @@
 /* Cleaners for WAV, FLAC and MP3. */
-#include "io/media_bytes.h"
+#include "media/media_bytes.h"
 
 /* WAV: RIFF chunks, of which the format and the samples are kept. */
 

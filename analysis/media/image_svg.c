@@ -1,7 +1,7 @@
 /* Cleans an SVG by writing out again only what a browser draws. Comments, the DOCTYPE and processing
  * instructions have no handlers, so they go. */
-#include "io/image_codecs.h"
-#include "io/media_format.h"
+#include "media/image_codecs.h"
+#include "media/media_format.h"
 
 #include <expat.h>
 

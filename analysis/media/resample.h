@@ -1,6 +1,6 @@
 /* Resizes 8-bit images. Thread-safe. */
 #pragma once
-#include "io/image_decode.h"
+#include "media/image_decode.h"
 
 /* The first three give the very bytes that Pillow's Image.resize does, antialiasing included. */
 typedef enum { FILTER_BILINEAR, FILTER_BICUBIC, FILTER_NEAREST, FILTER_AREA } Filter;

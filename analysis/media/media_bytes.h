@@ -1,6 +1,6 @@
 /* What the cleaners of binary formats share. */
 #pragma once
-#include "io/media_format.h"
+#include "media/media_format.h"
 
 #define STARTS_WITH(data, size, literal)                                                                     \
     ((size) >= sizeof(literal) - 1 && memcmp(data, literal, sizeof(literal) - 1) == 0)

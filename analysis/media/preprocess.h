@@ -1,6 +1,6 @@
 /* From a decoded image to a network's input. Thread-safe. */
 #pragma once
-#include "features/resample.h"
+#include "media/resample.h"
 
 typedef enum {
     FRAMING_PAD,     /* the whole image, in the middle of a white square */

@@ -1,7 +1,7 @@
-#include "io/image_decode.h"
+#include "media/image_decode.h"
 
-#include "io/image_codecs.h"
-#include "io/media_format.h"
+#include "media/image_codecs.h"
+#include "media/media_format.h"
 
 static bool read_stored(const uint8_t *data, size_t size, Stored *stored, GError **error) {
     static const struct {

@@ -1,9 +1,9 @@
-#include "io/stimuli.h"
+#include "media/stimuli.h"
 
 #include "io/file_set.h"
 #include "io/item_table.h"
-#include "io/labels.h"
-#include "io/media_format.h"
+#include "media/labels.h"
+#include "media/media_format.h"
 
 #include <sodium.h>
 

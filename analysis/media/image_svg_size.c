@@ -1,4 +1,4 @@
-#include "io/image_codecs.h"
+#include "media/image_codecs.h"
 
 #include <expat.h>
 #include <math.h>

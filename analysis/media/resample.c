@@ -1,6 +1,6 @@
 /* Two passes of weighted sums in fixed point, across and then down, each rounded to 8 bits. Both mix whole
  * rows, which suits vectors; so the first works on strips of the image that are turned on their side. */
-#include "features/resample.h"
+#include "media/resample.h"
 
 #include "base/simd.h"
 

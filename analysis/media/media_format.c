@@ -1,4 +1,4 @@
-#include "io/media_format.h"
+#include "media/media_format.h"
 
 /* The first that recognises a file counts, so video comes before sound in the same container, and MP3 after
  * what can hold it. */
