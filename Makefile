@@ -20,7 +20,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-o
 
 ANALYSIS := $(wildcard analysis/*/*.c)
 SERVER := $(filter-out server/cli/%,$(wildcard server/*/*.c server/*/*/*.c))
-CLI := $(wildcard server/cli/*.c)
+CLI := $(wildcard server/cli/*.c server/cli/*/*.c)
 COMMANDS := $(sort $(patsubst server/cli/cmd_%.c,%,$(filter server/cli/cmd_%,$(CLI))))
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
 TEST_SUPPORT := $(wildcard tests/support/*.c)

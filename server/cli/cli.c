@@ -1,6 +1,6 @@
 #include "cli/cli.h"
 
-#include "cli/plot.h"
+#include "cli/shared/plot.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/data_folder.h"
+#include "cli/shared/data_folder.h"
 #include "results/workspace.h"
 #include "store/folder.h"
 #include "worker/child.h"

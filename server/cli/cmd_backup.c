@@ -1,4 +1,4 @@
-#include "cli/data_folder.h"
+#include "cli/shared/data_folder.h"
 #include "worker/schedule.h"
 
 static bool run(Cli *cli, GError **error) {

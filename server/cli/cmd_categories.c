@@ -1,4 +1,4 @@
-#include "cli/tables.h"
+#include "cli/shared/tables.h"
 #include "io/frame.h"
 #include "people/learning.h"
 #include "relations/result_file.h"

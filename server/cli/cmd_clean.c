@@ -1,4 +1,4 @@
-#include "cli/further_output.h"
+#include "cli/shared/further_output.h"
 #include "features/clean.h"
 #include "features/image_set.h"
 #include "io/item_table.h"

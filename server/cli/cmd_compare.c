@@ -1,5 +1,5 @@
-#include "cli/comparison.h"
-#include "cli/further_output.h"
+#include "cli/compare/comparison.h"
+#include "cli/shared/further_output.h"
 #include "io/csv_writer.h"
 
 #define MAX_DIMS 100

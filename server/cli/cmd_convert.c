@@ -1,4 +1,4 @@
-#include "cli/judgment_input.h"
+#include "cli/shared/judgment_input.h"
 #include "io/judgment_writer.h"
 #include "io/output.h"
 

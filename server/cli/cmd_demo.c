@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "cli/serving.h"
+#include "cli/shared/serving.h"
 #include "http/server.h"
 #include "rehearsal/example.h"
 #include "rehearsal/rehearsal.h"

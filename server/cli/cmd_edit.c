@@ -1,4 +1,4 @@
-#include "cli/data_folder.h"
+#include "cli/shared/data_folder.h"
 #include "rehearsal/example.h"
 #include "store/folder.h"
 #include "store/setup.h"

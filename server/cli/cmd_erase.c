@@ -1,4 +1,4 @@
-#include "cli/data_folder.h"
+#include "cli/shared/data_folder.h"
 #include "http/server.h"
 #include "rehearsal/api.h"
 #include "store/folder.h"

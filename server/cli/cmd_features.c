@@ -1,5 +1,5 @@
-#include "cli/further_output.h"
-#include "cli/network_options.h"
+#include "cli/shared/further_output.h"
+#include "cli/shared/network_options.h"
 #include "features/feature_file.h"
 
 static const FeatureKind *choose_kind(const char *name, GError **error) {

@@ -1,4 +1,4 @@
-#include "cli/forecasting.h"
+#include "cli/shared/forecasting.h"
 #include "io/csv_writer.h"
 
 static void write_curve(FILE *file, const json_t *curve) {

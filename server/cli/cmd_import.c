@@ -1,5 +1,5 @@
-#include "cli/data_folder.h"
-#include "cli/judgment_input.h"
+#include "cli/shared/data_folder.h"
+#include "cli/shared/judgment_input.h"
 #include "results/bundle.h"
 
 static bool name_task(Judgments *judgments, const char *task, GError **error) {

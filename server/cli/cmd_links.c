@@ -1,4 +1,4 @@
-#include "cli/data_folder.h"
+#include "cli/shared/data_folder.h"
 #include "io/csv_writer.h"
 #include "io/output.h"
 #include "study/links.h"

@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "cli/model_weights.h"
+#include "cli/shared/model_weights.h"
 #include "hub/pull.h"
 #include "io/cache.h"
 

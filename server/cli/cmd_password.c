@@ -1,4 +1,4 @@
-#include "cli/data_folder.h"
+#include "cli/shared/data_folder.h"
 #include "store/accounts.h"
 #include "store/changes.h"
 #include "store/credentials.h"

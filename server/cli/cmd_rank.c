@@ -1,4 +1,4 @@
-#include "cli/analysis_files.h"
+#include "cli/shared/analysis_files.h"
 #include "rank/quality.h"
 
 /* The summary shows this many items from each end, and this many entries of other lists. */

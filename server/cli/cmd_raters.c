@@ -1,4 +1,4 @@
-#include "cli/tables.h"
+#include "cli/shared/tables.h"
 #include "io/item_table.h"
 #include "stats/inter_rater.h"
 #include "stats/variable.h"

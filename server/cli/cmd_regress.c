@@ -1,4 +1,4 @@
-#include "cli/regress_report.h"
+#include "cli/regress/report.h"
 #include "io/frame_join.h"
 
 #define UNMATCHED_SHOWN 12

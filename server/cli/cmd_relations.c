@@ -1,5 +1,5 @@
 #include "cli/commands.h"
-#include "cli/relations.h"
+#include "cli/relations/relations.h"
 
 static bool run(Cli *cli, GError **error) {
     static const Command *const parts[] = {&relations_generate, &relations_train, &relations_test,

@@ -1,4 +1,4 @@
-#include "cli/data_folder.h"
+#include "cli/shared/data_folder.h"
 #include "report/page.h"
 #include "report/report.h"
 

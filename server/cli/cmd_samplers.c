@@ -1,5 +1,5 @@
-#include "cli/judgment_input.h"
-#include "cli/selection.h"
+#include "cli/shared/judgment_input.h"
+#include "cli/shared/selection.h"
 #include "embed/fit.h"
 #include "uncertainty/sampler_gain.h"
 

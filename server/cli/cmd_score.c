@@ -1,6 +1,6 @@
-#include "cli/fit_scoring.h"
-#include "cli/judgment_input.h"
-#include "cli/selection.h"
+#include "cli/shared/judgment_input.h"
+#include "cli/shared/scoring.h"
+#include "cli/shared/selection.h"
 #include "io/item_table.h"
 
 #define BY_NAME G_MININT

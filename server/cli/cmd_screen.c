@@ -1,5 +1,5 @@
-#include "cli/analysis_files.h"
-#include "cli/further_output.h"
+#include "cli/shared/analysis_files.h"
+#include "cli/shared/further_output.h"
 #include "io/csv_writer.h"
 #include "io/item_table.h"
 #include "io/judgment_writer.h"

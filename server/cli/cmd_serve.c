@@ -1,5 +1,5 @@
-#include "cli/data_folder.h"
-#include "cli/serving.h"
+#include "cli/shared/data_folder.h"
+#include "cli/shared/serving.h"
 
 #include <unistd.h>
 

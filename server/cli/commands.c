@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-#include "cli/plot.h"
+#include "cli/shared/plot.h"
 
 #define COMMAND(name) extern const Command command_##name;
 #include "commands.inc"
