@@ -2,7 +2,7 @@
 #include "store/accounts.h"
 #include "store/changes.h"
 #include "store/credentials.h"
-#include "store/password.h"
+#include "system/password.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 #include "http/certificate.h"
 
-#include "store/log.h"
+#include "system/log.h"
 
 #include <gnutls/gnutls.h>
 

@@ -1,10 +1,10 @@
 /* Pages, their scripts and styles, and items' files. */
 #include "http/routes.h"
 #include "media/stimuli.h"
-#include "store/embedded.h"
 #include "store/folder.h"
 #include "study/captcha.h"
 #include "study/page.h"
+#include "system/embedded.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "http/gate.h"
 
 #include "http/address.h"
-#include "store/log.h"
+#include "system/log.h"
 
 #include <sodium.h>
 #include <stdatomic.h>

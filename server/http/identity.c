@@ -1,7 +1,7 @@
 #include "http/identity.h"
 
 #include "store/credentials.h"
-#include "store/password.h"
+#include "system/password.h"
 
 /* A whole lab may share an address, so one person's typing does not use up all its wrong tries. */
 enum { NAMES_FOR_AN_ADDRESS = 3 };

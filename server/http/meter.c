@@ -3,7 +3,7 @@
 
 #include "http/routes.h"
 #include "store/folder.h"
-#include "store/log.h"
+#include "system/log.h"
 
 #include <unistd.h>
 

@@ -5,7 +5,7 @@
 #include "http/gate.h"
 #include "io/output.h"
 #include "store/members.h"
-#include "store/secret.h"
+#include "system/secret.h"
 #include "worker/forecaster.h"
 #include "worker/monitor.h"
 #include "worker/runner.h"

@@ -5,13 +5,13 @@
 #include "http/meter.h"
 #include "http/router.h"
 #include "store/accounts.h"
-#include "store/embedded.h"
 #include "store/erasure.h"
 #include "store/folder.h"
 #include "store/setup.h"
 #include "study/apply.h"
 #include "study/captcha.h"
 #include "study/links.h"
+#include "system/embedded.h"
 
 #include <signal.h>
 #include <unistd.h>

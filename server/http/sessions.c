@@ -3,7 +3,7 @@
 #include "http/routes.h"
 #include "store/changes.h"
 #include "store/credentials.h"
-#include "store/password.h"
+#include "system/password.h"
 
 enum { SESSION_SECONDS = 14 * 24 * 3600 };
 

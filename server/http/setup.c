@@ -1,11 +1,11 @@
 /* Making, editing, rehearsing and opening a study. */
 #include "store/setup.h"
 #include "http/routes.h"
-#include "store/embedded.h"
 #include "study/captcha.h"
 #include "study/edit.h"
 #include "study/kept.h"
 #include "study/stopping.h"
+#include "system/embedded.h"
 
 #define TEMPLATES "config/"
 

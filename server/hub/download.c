@@ -1,7 +1,7 @@
 #include "hub/download.h"
 
 #include "io/cache.h"
-#include "store/fetch.h"
+#include "system/fetch.h"
 
 #include <errno.h>
 #include <fcntl.h>

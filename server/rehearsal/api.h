@@ -2,7 +2,7 @@
 #pragma once
 #include "base/error.h"
 #include "base/json.h"
-#include "store/fetch.h"
+#include "system/fetch.h"
 
 typedef struct {
     const char *url; /* such as http://127.0.0.1:8421 */

@@ -3,9 +3,9 @@
 #include "base/json.h"
 #include "sample/creatures.h"
 #include "sample/truth.h"
-#include "store/embedded.h"
 #include "store/folder.h"
 #include "study/study_file.h"
+#include "system/embedded.h"
 
 #define IMAGES "images"
 

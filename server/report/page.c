@@ -1,7 +1,7 @@
 #include "report/page.h"
 
 #include "io/output.h"
-#include "store/embedded.h"
+#include "system/embedded.h"
 
 #define GAP "<!-- filled in by Tercet -->"
 #define SIGNATURE "<meta name=\"generator\" content=\"Tercet\""

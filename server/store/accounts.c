@@ -1,7 +1,7 @@
 #include "store/accounts.h"
 
-#include "store/secret.h"
 #include "store/sql_json.h"
+#include "system/secret.h"
 
 #define SELECT_ACCOUNT "SELECT id, administrator, name, password_hash FROM account "
 #define LINK_WORKS                                                                                           \

@@ -1,7 +1,7 @@
 #include "store/credentials.h"
 
-#include "store/secret.h"
 #include "store/sql_json.h"
+#include "system/secret.h"
 
 static Hex128 hash_of(const char *token) {
     return secret_hash(token, strlen(token));

@@ -1,7 +1,7 @@
 /* The files of a data folder other than the database. */
 #pragma once
 #include "base/error.h"
-#include "store/secret.h"
+#include "system/secret.h"
 
 #include <stdint.h>
 

@@ -1,6 +1,6 @@
 #include "store/lane.h"
 
-#include "store/log.h"
+#include "system/log.h"
 
 #include <pthread.h>
 #include <semaphore.h>

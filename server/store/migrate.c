@@ -1,8 +1,8 @@
 #include "store/migrate.h"
 
 #include "store/copy.h"
-#include "store/embedded.h"
 #include "store/sql.h"
+#include "system/embedded.h"
 
 #include <glib/gstdio.h>
 

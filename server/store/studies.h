@@ -1,7 +1,7 @@
 /* Studies, their versions, items and tasks. */
 #pragma once
-#include "store/secret.h"
 #include "store/store.h"
+#include "system/secret.h"
 
 typedef struct {
     int64_t id;      /* 0 if there is no such study */

@@ -1,7 +1,7 @@
 #include "study/captcha.h"
 
-#include "store/fetch.h"
 #include "study/settings.h"
+#include "system/fetch.h"
 
 enum { TIMEOUT_SECONDS = 8, MAX_REPLY_BYTES = 64 << 10 };
 

@@ -1,9 +1,9 @@
 /* A study file together with its items, checked and ready to be applied. */
 #pragma once
 #include "base/names.h"
-#include "store/secret.h"
 #include "study/study_file.h"
 #include "study/task.h"
+#include "system/secret.h"
 
 typedef struct {
     StudyFile *file;

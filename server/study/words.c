@@ -1,6 +1,6 @@
 #include "study/words.h"
 
-#include "store/embedded.h"
+#include "system/embedded.h"
 
 static void *parse_words(G_GNUC_UNUSED void *unused) {
     return json_loads(embedded_find("web/participant/words.json")->start, JSON_REJECT_DUPLICATES, NULL);

@@ -4,7 +4,7 @@
 #pragma once
 #include "base/error.h"
 #include "base/json.h"
-#include "store/secret.h"
+#include "system/secret.h"
 
 #define RUNNER_RESULT "result.json" /* where an analysis leaves its JSON */
 #define RUNNER_ANALYSES "tercet-analyses"

@@ -1,7 +1,7 @@
 #include "worker/schedule.h"
 
 #include "store/folder.h"
-#include "store/log.h"
+#include "system/log.h"
 #include "worker/rest.h"
 
 #include <sys/resource.h>

@@ -1,6 +1,6 @@
 #include "cli/shared/serving.h"
 
-#include "store/log.h"
+#include "system/log.h"
 
 #include <glib-unix.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "store/log.h"
+#include "system/log.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "store/embedded.h"
+#include "system/embedded.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "store/secret.h"
+#include "system/secret.h"
 
 #include <sodium.h>
 

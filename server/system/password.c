@@ -1,4 +1,4 @@
-#include "store/password.h"
+#include "system/password.h"
 
 #include <sodium.h>
 

@@ -1,4 +1,4 @@
-#include "store/fetch.h"
+#include "system/fetch.h"
 
 #include <glib.h>
 #include <pthread.h>
