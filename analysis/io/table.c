@@ -360,7 +360,7 @@ static bool parse_any_number(Table *table, size_t column, Cell cell, double *val
         text[mark] = '.';
     char *end;
     *value = g_ascii_strtod(text, &end);
-    if (end == text + cell.size && isfinite(*value) && !strpbrk(text, "xX"))
+    if (end - text == cell.size && isfinite(*value) && !strpbrk(text, "xX"))
         return !text[mark] || note_decimal_mark(table, cell, cell.text + mark, error);
     *value = NAN;
     return says_missing(text) || row_fail(&table->row, error, "%s is \"%.*s\", which is not a plain number",

@@ -45,6 +45,11 @@ static void expect_error(const char *text, const char *encoding, const char *par
     assert_error_says(error, part);
 }
 
+TEST(a_cell_too_long_for_a_number_is_none) {
+    g_autofree char *text = g_strdup_printf("a,b\nx,-%0300d\n", 1);
+    expect_error(text, NULL, "which is not a plain number");
+}
+
 TEST(every_way_of_saving_a_table_reads_the_same) {
     static const char *const texts[] = {
         "a,b\n007,1.5\n1e5,-2\n",
@@ -200,6 +205,7 @@ TEST(what_is_written_reads_back_exactly) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_way_of_saving_a_table_reads_the_same),
+        cmocka_unit_test(a_cell_too_long_for_a_number_is_none),
         cmocka_unit_test(only_a_bare_na_is_missing),
         cmocka_unit_test(a_mark_that_may_group_thousands_is_never_guessed),
         cmocka_unit_test(errors_give_the_line_and_the_cause),
