@@ -8,12 +8,12 @@ FUZZ_FLAGS ?=
 
 .PHONY: fuzz fuzz-all
 
-# Under the sanitizers clang vectorises no loop, and would warn of each.
+# Warnings are left to the ordinary build: under the sanitizers clang would warn of each loop that it cannot vectorise.
 fuzz:
 	@scripts/install-packages build test fuzz
 	@$(MAKE) all
 	@TERCET=$(abspath $(BUILD))/tercet node tests/fuzz/seeds.js $(BUILD)/fuzz
-	@$(MAKE) BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link -Wno-pass-failed' fuzz-all
+	@$(MAKE) BUILD=$(BUILD)/fuzz CC='$(FUZZ_CC)' CFLAGS='$(SANITIZE) -fsanitize=fuzzer-no-link' WARNINGS=-w fuzz-all
 
 fuzz-all: $(addprefix fuzz-run-,$(FUZZ))
 
