@@ -61,7 +61,9 @@ static bool read_png(png_structp png, png_infop info, Stored *stored, GError **e
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1); /* all that leaves the pixels alone */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "eXIf", 1);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, (png_const_bytep) "acTL", 1);
+#ifdef PNG_IGNORE_ADLER32                                   /* which Debian 13 leaves out of libpng */
     png_set_option(png, PNG_IGNORE_ADLER32, PNG_OPTION_ON); /* slow, and each chunk has a checksum too */
+#endif
     png_read_info(png, info);
     image->width = png_get_image_width(png, info);
     image->height = png_get_image_height(png, info);

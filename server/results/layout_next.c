@@ -27,7 +27,8 @@ static GArray *next_order(const Study *study) {
         if (study->task_count ? !study_item(study, item)->file : !has_extension(study, item))
             break;
     }
-    g_qsort_with_data(order->data, (int)files, sizeof(uint32_t), compare_paths, study->item_names);
+    if (files)
+        qsort_r(order->data, files, sizeof(uint32_t), compare_paths, study->item_names);
     return order;
 }
 
