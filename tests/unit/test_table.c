@@ -127,7 +127,7 @@ TEST(random_text_splits_as_libcsv_splits_it) {
         for (size_t left = rng_below(&rng, 5000) ? rng_below(&rng, 5) : 50000; left > 0; left--)
             g_string_append(text, pieces[rng_below(&rng, quoted ? 8 : 4)]);
         g_string_append(text, quoted ? "\"" : "");
-        g_string_append(text, (const char *[]){",", ",,", "\n", "\r\n"}[rng_below(&rng, 4)]);
+        g_string_append(text, ((const char *[]){",", ",,", "\n", "\r\n"})[rng_below(&rng, 4)]);
     }
     g_autoptr(GString) want = g_string_new(NULL), got = g_string_new(NULL);
     struct csv_parser parser;
