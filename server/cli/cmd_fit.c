@@ -4,21 +4,12 @@
 #include "cli/shared/further_output.h"
 #include "cli/shared/lists.h"
 #include "cli/shared/sharding.h"
+#include "embed/final_fit.h"
 #include "io/item_table.h"
 #include "stats/procrustes.h"
 
-#define DEFAULT_SEED 1
-#define MAX_STARTS 10000
-#define MAX_THREADS 1024
-#define MAX_PENALTY 1000
 #define UNSET G_MININT
-#define MAX_BACK_OFFS 12
 #define GRID_DIMS "1-10"
-
-/* By default the starts together take about this many rows x dims, where an item costs the optimiser
- * as much as ROWS_PER_ITEM rows. The larger a fit, the more a start costs and the fewer minima it meets. */
-#define STARTS_BUDGET 3000000
-#define ROWS_PER_ITEM 30
 
 typedef struct {
     ChoiceOptions choice;
@@ -57,18 +48,6 @@ static bool parse_number(const char *option, const char *typed, double min, doub
     return cli_check_range(option, *value, min, max, error);
 }
 
-static bool parse_model(const char *typed, ChoiceOptions *options, GError **error) {
-    if (is_auto(typed)) {
-        options->model = isnan(options->penalty) ? NULL : &model_ckl;
-        return !typed || !options->model ||
-               tercet_fail(
-                   error, TERCET_ERROR_USAGE,
-                   "a --penalty means something else in each model, so it cannot go with --model auto");
-    }
-    options->model = scoring_find_model(typed, "auto", error);
-    return options->model != NULL;
-}
-
 static bool parse_grid(const char *models, const char *dims, const char *penalties, Request *request,
                        GError **error) {
     Grid *grid = &request->grid;
@@ -77,7 +56,7 @@ static bool parse_grid(const char *models, const char *dims, const char *penalti
               list_of_numbers("--dims", is_auto(dims) ? GRID_DIMS : dims, 1, FIT_MAX_DIMS, true, error)))
         return false;
     if (!is_auto(penalties) &&
-        !(grid->penalties = list_of_numbers("--penalty", penalties, 0, MAX_PENALTY, false, error)))
+        !(grid->penalties = list_of_numbers("--penalty", penalties, 0, FINAL_FIT_MAX_PENALTY, false, error)))
         return false;
     if (is_auto(models))
         return !grid->penalties ||
@@ -99,17 +78,17 @@ static bool parse_setting(const char *model, const char *typed_dims, const char 
                           ChoiceOptions *options, GError **error) {
     double dims = 0;
     if (!parse_number("--dims", typed_dims, 1, FIT_MAX_DIMS, &dims, error) ||
-        !parse_number("--penalty", penalty, 0, MAX_PENALTY, &options->penalty, error))
+        !parse_number("--penalty", penalty, 0, FINAL_FIT_MAX_PENALTY, &options->penalty, error))
         return false;
     options->dims = (size_t)dims;
     if (dims != floor(dims))
         return tercet_fail(error, TERCET_ERROR_USAGE, "--dims must be a whole number");
-    return parse_model(model, options, error);
+    return final_fit_set_model(options, model, error);
 }
 
 static bool parse(Cli *cli, Request *request, char **test_path, GError **error) {
     int starts = UNSET, threads = 0;
-    gint64 seed = DEFAULT_SEED;
+    gint64 seed = FINAL_FIT_DEFAULT_SEED;
     gboolean grid = FALSE;
     g_autofree char *typed_dims = NULL, *model = NULL, *typed_penalty = NULL;
     const GOptionEntry entries[] = {
@@ -125,7 +104,7 @@ static bool parse(Cli *cli, Request *request, char **test_path, GError **error) 
              FIT_DEFAULT_STARTS) ", fewer for large fits)",
          "N"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &seed,
-         "Seed of the folds and starts (default: " G_STRINGIFY(DEFAULT_SEED) ")", "N"},
+         "Seed of the folds and starts (default: " G_STRINGIFY(FINAL_FIT_DEFAULT_SEED) ")", "N"},
         {"threads", 0, 0, G_OPTION_ARG_INT, &threads, "Threads (default: all cores); the result is the same",
          "N"},
         {"test", 0, 0, G_OPTION_ARG_FILENAME, test_path,
@@ -136,8 +115,8 @@ static bool parse(Cli *cli, Request *request, char **test_path, GError **error) 
     };
     sharding_add_options(cli, &request->sharding);
     if (!cli_parse(cli, entries, error) ||
-        (starts != UNSET && !cli_check_range("--starts", starts, 1, MAX_STARTS, error)) ||
-        !cli_check_range("--threads", threads, 0, MAX_THREADS, error))
+        (starts != UNSET && !cli_check_range("--starts", starts, 1, FINAL_FIT_MAX_STARTS, error)) ||
+        !cli_check_range("--threads", threads, 0, FINAL_FIT_MAX_THREADS, error))
         return false;
     request->choice = (ChoiceOptions){.penalty = NAN, .seed = seed, .threads = threads};
     request->starts = starts;
@@ -222,58 +201,6 @@ static void say_iteration(void *progress, FitProgress at) {
                  at.objective);
 }
 
-static FitOptions chosen_options(const Request *request, const Choice *choice, size_t work,
-                                 Progress *progress) {
-    const size_t affordable =
-        CLAMP(STARTS_BUDGET / (work * choice->dims), choice->chosen ? 0U : 2U, FIT_DEFAULT_STARTS);
-    return (FitOptions){
-        .model = choice->model,
-        .dims = choice->dims,
-        .penalty = choice->penalty,
-        .starts = request->starts == UNSET ? affordable : (size_t)request->starts,
-        .warm = choice->chosen ? choice->chosen->maps[0] : NULL,
-        .seed = request->choice.seed,
-        .threads = request->choice.threads,
-        .stop = request->choice.stop,
-        .progress = say_iteration,
-        .user = progress,
-        .shards = request->choice.shards,
-    };
-}
-
-/* Answers that agree on little can collapse under a penalty that their folds just bore. One that was not
- * typed is then halved. */
-static Fit *fit_uncollapsed(const Judgments *judgments, RowFilter filter, const Request *request,
-                            FitOptions *options, GError **error) {
-    g_autoptr(Triplets) triplets = triplets_collect(judgments, filter);
-    for (size_t left = isnan(request->choice.penalty) && !request->grid.penalties ? MAX_BACK_OFFS : 0;;
-         left--) {
-        Fit *fit = fit_in_common(triplets, options, error);
-        if (!fit || map_size(fit->points) > COLLAPSED_SIZE)
-            return fit;
-        fit_free(fit);
-        if (!left)
-            break;
-        options->penalty /= 2;
-    }
-    tercet_fail(error, TERCET_ERROR_NUMERIC,
-                "all items fall on one point: a --penalty of %g outweighs what these answers agree on",
-                options->penalty);
-    return NULL;
-}
-
-/* Returns how many training rows there are, or 0 with an error. */
-static size_t count_training(const Selection *selection, GError **error) {
-    const Judgments *judgments = selection->judgments;
-    const size_t rows = judgments_count(judgments, only_role(ROLE_TRAIN));
-    if (!rows)
-        tercet_fail(error, TERCET_ERROR_INPUT,
-                    "none of these %zu triplets is left to fit: %zu are excluded, and the role of the other "
-                    "%zu is not `train`",
-                    judgments->count, selection->excluded_rows, judgments->count - selection->excluded_rows);
-    return rows;
-}
-
 static void warn(const Choice *choice, const Fit *fit) {
     if (choice->chosen && !choice->beats_guessing)
         fputs("tercet fit: no setting predicts held-out answers clearly better than guessing, so the map may "
@@ -327,28 +254,30 @@ static bool run_extras(FitExtras *extras, FitOutcome outcome, GError **error) {
 static bool analyse(Cli *cli, Request *request, AnalysisFiles *files, const Selection *selection,
                     const TestFile *test, FitExtras *extras, Progress *progress, GError **error) {
     const Judgments *judgments = selection->judgments;
-    const RowFilter training = only_role(ROLE_TRAIN),
-                    fitted = {ANY_QUESTION, ROLE_BIT(ROLE_TRAIN) | ROLE_BIT(ROLE_TEST)};
-    const size_t rows = count_training(selection, error);
+    const RowFilter training = only_role(ROLE_TRAIN), fitted = FINAL_FIT_ROWS;
     g_autoptr(json_t) refits = json_object();
     const FitPlan plan = {judgments, fitted, request->choice.model, refits};
-    if (!rows || !fit_extras_prepare(extras, &plan, error) || !open_shards(request, &plan, error))
+    if (!final_fit_check_rows(judgments, error) || !fit_extras_prepare(extras, &plan, error) ||
+        !open_shards(request, &plan, error))
         return false;
     g_autoptr(Choice) choice = choice_make(judgments, training, &request->choice, error);
     if (!choice) {
         progress_hide(progress);
         return pieces_left_to_others(error) && sharding_finish(cli, &request->sharding, error);
     }
-    FitOptions options =
-        chosen_options(request, choice, rows + ROWS_PER_ITEM * names_count(judgments->items), progress);
+    FitOptions options = final_fit_options(&request->choice, choice, judgments);
+    if (request->starts != UNSET)
+        options.starts = (size_t)request->starts;
+    options.progress = say_iteration;
+    options.user = progress;
     AgreementRule rule;
-    g_autoptr(Fit) fit = fit_uncollapsed(judgments, training, request, &options, error);
+    g_autoptr(Fit) fit = final_fit(judgments, training, &request->choice, &options, error);
     if (!fit || !agreement_rule_apply(&rule, choice, judgments, options, error))
         return false;
     const FitScores scores = score(options.model, fit->points, judgments, test);
-    if (judgments_count(judgments, fitted) > rows) {
+    if (judgments_count(judgments, only_role(ROLE_TEST))) {
         fit_free(fit);
-        if (!(fit = fit_uncollapsed(judgments, fitted, request, &options, error)))
+        if (!(fit = final_fit(judgments, fitted, &request->choice, &options, error)))
             return false;
     }
     progress_hide(progress);

@@ -5,8 +5,6 @@
 
 #define BY_NAME G_MININT
 
-static const Role scored_roles[] = {ROLE_TRAIN, ROLE_TEST, ROLE_VALIDATION};
-
 typedef struct {
     unsigned roles;
     int rows_from;           /* or BY_NAME */
@@ -30,12 +28,8 @@ static bool parse(Cli *cli, ScoreOptions *options, GError **error) {
     options->model = model ? scoring_find_model(model, "", error) : NULL;
     if (model && !options->model)
         return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(scored_roles); i++)
-        if (!role || g_ascii_strcasecmp(role, role_names[scored_roles[i]]) == 0)
-            options->roles |= ROLE_BIT(scored_roles[i]);
-    if (!options->roles)
-        return tercet_fail(error, TERCET_ERROR_USAGE, "--role takes train, test or validation, not \"%s\"",
-                           role);
+    if (!(options->roles = scoring_find_roles(role, error)))
+        return false;
     return options->rows_from == BY_NAME || cli_check_range("--rows-from", options->rows_from, 0, 1, error);
 }
 
@@ -78,8 +72,7 @@ static json_t *score_json(Score score) {
 static json_t *report_roles(const Cli *cli, const NoiseModel *model, const Matrix *points,
                             const Judgments *judgments, unsigned roles, Score all) {
     json_t *by_role = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(scored_roles); i++) {
-        const Role role = scored_roles[i];
+    for (Role role = 0; role < ROLE_COUNT; role++) {
         const size_t rows = roles & ROLE_BIT(role) ? judgments_count(judgments, only_role(role)) : 0;
         if (!rows)
             continue;

@@ -1,24 +1,6 @@
 #include "cli/shared/scoring.h"
 
-#include "io/item_table.h"
-
 #define MAX_LISTED_ITEMS 8
-
-uint32_t *scoring_match_items(const Names *judged, const Names *embedded, GError **error) {
-    g_autofree uint32_t *numbers = g_new(uint32_t, names_count(judged));
-    size_t known = 0;
-    for (uint32_t i = 0; i < names_count(judged); i++)
-        known += (numbers[i] = names_find(embedded, names_get(judged, i))) != NAMES_NONE;
-    return 2 * known > names_count(judged) ? g_steal_pointer(&numbers) : items_match(judged, embedded, error);
-}
-
-Matrix *scoring_renumber(const Matrix *points, const uint32_t *numbers, size_t count) {
-    Matrix *renumbered = matrix_new(count, points->cols);
-    for (size_t i = 0; i < count; i++)
-        for (size_t k = 0; k < points->cols; k++)
-            matrix_row(renumbered, i)[k] = numbers[i] == NAMES_NONE ? NAN : matrix_row(points, numbers[i])[k];
-    return renumbered;
-}
 
 json_t *scoring_unplaced_items(const Matrix *points, const Judgments *judgments, unsigned roles) {
     g_autofree bool *occurs = g_new0(bool, points->rows);
@@ -53,15 +35,4 @@ void scoring_say(const Cli *cli, const char *label, Score score, const char *row
 
 json_t *scoring_interval(Score score) {
     return score.questions > 1 ? json_pack("[ff]", score.low, score.high) : json_null();
-}
-
-const NoiseModel *scoring_find_model(const char *typed, const char *also, GError **error) {
-    const NoiseModel *found = model_find(typed);
-    if (found)
-        return found;
-    g_autoptr(GString) known = g_string_new(also);
-    for (const NoiseModel *const *model = noise_models; *model; model++)
-        g_string_append_printf(known, "%s%s (%s)", known->len ? ", " : "", (*model)->name, (*model)->title);
-    tercet_fail(error, TERCET_ERROR_USAGE, "there is no model \"%s\"; --model takes %s", typed, known->str);
-    return NULL;
 }

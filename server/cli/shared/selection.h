@@ -1,48 +1,10 @@
-/* Which judgments an analysis command takes: those of one question, less those of excluded participants. */
+/* The options that choose judgments, and what a summary says of the choice. */
 #pragma once
-#include "base/judgments.h"
 #include "cli/cli.h"
-#include "screen/exclusion.h"
-
-/* Start with `g_auto(SelectionOptions) options = {0};`. */
-typedef struct {
-    char *task, *condition; /* NULL for any */
-    gboolean pool;
-    char *min_mean_rt_ms; /* as typed; NULL for the default */
-} SelectionOptions;
-
-void selection_options_clear(SelectionOptions *options);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SelectionOptions, selection_options_clear)
+#include "screen/selection.h"
 
 /* Adds --task, --condition, --pool and --min-mean-rt-ms. Call it before cli_parse. */
 void selection_add_options(Cli *cli, SelectionOptions *options);
-
-/* The kind of judgment that the options point to; triplets where they leave both open. */
-JudgmentKind selection_kind(const Judgments *judgments, const SelectionOptions *options);
-/* The same among the kinds that can be embedded: triplets and odd-one-out judgments. */
-JudgmentKind selection_embedded_kind(const Judgments *judgments, const SelectionOptions *options);
-
-typedef struct {
-    Conduct conduct;   /* over all rows of the kind, whatever their task and condition */
-    size_t rows, kept; /* of the chosen questions */
-} Respondent;
-
-typedef struct {
-    const Judgments *judgments;
-    Respondent *respondents;       /* one for each of the file's participants */
-    size_t participants, excluded; /* those with chosen rows; those of them with none kept */
-    size_t excluded_rows;
-    size_t timed;          /* participants with a known time */
-    double min_mean_rt_ms; /* as applied; 0 for none */
-} Selection;
-
-/* Removes the rows of other questions and marks the excluded ones, so that afterwards ANY_QUESTION is the
- * chosen one. Fails if the options leave no question or several, or if the default threshold would drop
- * more than half of the participants. Borrows `judgments`. */
-Selection *selection_apply(Judgments *judgments, JudgmentKind kind, const SelectionOptions *options,
-                           GError **error);
-void selection_free(Selection *selection);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 
 /* The summary's lines on who was dropped and why. */
 void selection_say(const Cli *cli, const Selection *selection);
