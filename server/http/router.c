@@ -5,6 +5,8 @@
 #include "http/routes.h"
 #include "store/changes.h"
 
+#include <poll.h>
+
 /* A body that is refused is still read and dropped up to this size, so that the client gets to see why. */
 enum { MAX_DROPPED_BYTES = 8 << 20 };
 /* An upload is held in memory only until this much can be written. */
@@ -264,6 +266,15 @@ static enum MHD_Result begin(Request *request, const char *method, const char *p
     return admit(request);
 }
 
+/* libmicrohttpd misses a hang-up that comes together with part of a body, and would hold that part until the
+ * connection timed out. Shutting the socket announces it again, and loses nothing that has arrived. */
+static void repeat_hang_up(const Request *request) {
+    const int socket =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    if (poll(&(struct pollfd){.fd = socket, POLLRDHUP}, 1, 0) > 0)
+        shutdown(socket, SHUT_RD);
+}
+
 enum MHD_Result router_handle(void *service, struct MHD_Connection *connection, const char *path,
                               const char *method, G_GNUC_UNUSED const char *version, const char *upload,
                               size_t *upload_size, void **state) {
@@ -277,6 +288,8 @@ enum MHD_Result router_handle(void *service, struct MHD_Connection *connection, 
         return admit(request);
     const size_t size = *upload_size;
     *upload_size = 0;
+    if (size && request->received + size != request_announced_size(request))
+        repeat_hang_up(request);
     if (size)
         return receive(request, upload, size);
     if (request->response)

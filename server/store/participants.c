@@ -107,7 +107,9 @@ Participant *store_get_participant(Store *store, int64_t id) {
 }
 
 void store_set_progress(Store *store, int64_t participant, const Progress *progress) {
-    sql_run(store, "UPDATE participant SET (" PROGRESS_COLUMNS ") = (" PROGRESS_MARKS ") WHERE id = ?",
+    /* Any failure undoes the whole transaction, so OR FAIL spares a journal for this statement alone. */
+    sql_run(store,
+            "UPDATE OR FAIL participant SET (" PROGRESS_COLUMNS ") = (" PROGRESS_MARKS ") WHERE id = ?",
             SQL_PROGRESS(progress), sql_int(participant));
 }
 

@@ -89,10 +89,21 @@ test("large headers, bodies and nesting are refused within a cap on memory", { t
 
   const nearlyWhole = " ".repeat(1 << 18);
   const unfinished = [];
-  for (let i = 0; i < 260; i++) unfinished.push(await post("/api/answers", 1 << 18, nearlyWhole.slice(1)));
+  const begin = async () => unfinished.push(await post("/api/answers", 1 << 18, nearlyWhole.slice(1)));
+  for (let i = 0; i < 255; i++) await begin();
   const large = async () => (await server.request("POST", "/api/answers", { body: nearlyWhole })).status;
-  await eventually(async () => (await large()) === 503);
+  await eventually(async () => (await begin()) && (await large()) === 503);
   assert.ok((await server.play("s", "unhindered")).done);
   for (const { socket } of unfinished) socket.destroy();
   await eventually(async () => (await large()) === 400);
+});
+
+test("a client that hangs up in the middle of a body is let go at once", { timeout: 10_000 }, async (t) => {
+  const server = await serve(t, [study()]);
+  const { socket, reply } = await dial(server, "POST /api/answers HTTP/1.1\r\nHost: x\r\nContent-Length: 99\r\n\r\n");
+  await server.request("GET", "/healthz");
+  process.kill(server.pid, "SIGSTOP"); // so that it finds the body and the hang-up together
+  await new Promise((resolve) => socket.end("{", resolve));
+  process.kill(server.pid, "SIGCONT");
+  assert.equal(await reply, "");
 });

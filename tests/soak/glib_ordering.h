@@ -20,3 +20,9 @@ static inline void ordered_release(void *box, GDestroyNotify clear) {
 
 #define g_atomic_rc_box_release_full(box, clear) ordered_release(box, clear)
 #define g_atomic_rc_box_release(box) ordered_release(box, NULL)
+
+/* GLib sets errors up on first use, and any two threads may safely do so at once. */
+GQuark tercet_error_quark(void);
+__attribute__((constructor)) static void set_up_errors(void) {
+    g_error_free(g_error_new_literal(tercet_error_quark(), 0, ""));
+}
