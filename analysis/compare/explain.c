@@ -129,7 +129,7 @@ Explanation *explanation_new(const Matrix *design, const Matrix *targets) {
         }
     }
     e->r2 = MIN(explained, e->total) / e->total;
-    e->r2_held_out = 1 - missed / e->total;
+    e->held_out_r2 = 1 - missed / e->total;
     return e;
 }
 

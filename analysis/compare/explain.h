@@ -22,7 +22,7 @@ typedef struct {
     /* The share of it that is fitted. This is also the Procrustes r2 of `fitted` and `targets`, since
      * fitted' targets = fitted' fitted, whose singular values sum to its trace. */
     double r2;
-    double r2_held_out; /* 1 - sum(errors) / total, which is negative if the mean predicts better */
+    double held_out_r2; /* 1 - sum(errors) / total, which is negative if the mean predicts better */
 } Explanation;
 
 /* The design has at least two rows, and starts with its column of ones. */
@@ -30,7 +30,7 @@ Explanation *explanation_new(const Matrix *design, const Matrix *targets);
 void explanation_free(Explanation *explanation);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)
 
-/* r2_held_out of one dimension. */
+/* held_out_r2 of one dimension. */
 double explanation_held_out_r2(const Explanation *explanation, size_t dimension);
 
 /* The p of r2, from shuffling the items and fitting again. */

@@ -26,7 +26,7 @@ json_t *activations_describe(const Activations *activations, size_t which) {
     json_t *about = json_copy(activations->about);
     json_object_update_new(about, activations_describe_layer(&taken->layer));
     json_object_update_new(
-        about, json_pack("{ss ss}", "pool", pooling_names[taken->pooling], "version", TERCET_VERSION));
+        about, json_pack("{ss ss}", "pooling", pooling_names[taken->pooling], "version", TERCET_VERSION));
     return about;
 }
 
@@ -63,8 +63,8 @@ static bool choose_layers(Activations *activations, ChosenNetwork *chosen, const
         const ListedLayer *layer = &g_array_index(chosen->layers, ListedLayer, i);
         const Pooling pooling = pooling_for(&layer->shape, choice->pooling);
         if (pooling == POOLING_CLASS && !layer->shape.tokens)
-            return tercet_fail(error, TERCET_ERROR_USAGE, "%s has no class token; --pool can be mean or none",
-                               layer->name);
+            return tercet_fail(error, TERCET_ERROR_USAGE,
+                               "%s has no class token; --pooling can be mean or none", layer->name);
         if (i == first)
             activations->first = activations->count;
         const size_t width = pooling_width(&layer->shape, pooling);
@@ -74,7 +74,7 @@ static bool choose_layers(Activations *activations, ChosenNetwork *chosen, const
     if (total * activations->images > ACTIVATIONS_MAX_VALUES)
         return tercet_fail(error, TERCET_ERROR_INPUT,
                            "%zu values for each of %zu images are over the limit of %d million; take fewer "
-                           "layers or images, or --pool mean",
+                           "layers or images, or --pooling mean",
                            total, activations->images, ACTIVATIONS_MAX_VALUES / 1000000);
     for (size_t k = 0; k < activations->count; k++) {
         LayerValues *taken = &activations->layers[k];

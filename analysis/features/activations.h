@@ -60,7 +60,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Activations, activations_free)
 
 /* A new object with the `layer`'s name and its `shape` in PyTorch. */
 json_t *activations_describe_layer(const ListedLayer *layer);
-/* The same, with `about`, the `pool` and this program's `version`. */
+/* The same, with `about`, the `pooling` and this program's `version`. */
 json_t *activations_describe(const Activations *activations, size_t which);
 
 /* Every layer that can be asked for, as ListedLayer. Free it with g_array_unref. */

@@ -125,7 +125,7 @@ Features *feature_file_read(const FeatureRequest *request, GError **error) {
     const char *text;
     int length;
     if (json_unpack(about, "{ss ss ss ss ss s[i]}", "model", &text, "sha256", &text, "preprocessing", &text,
-                    "layer", &text, "pool", &text, "shape", &length) == 0)
+                    "layer", &text, "pooling", &text, "shape", &length) == 0)
         features->about = g_steal_pointer(&about);
     else
         g_ptr_array_add(

@@ -250,9 +250,10 @@ static bool run(Cli *cli, GError **error) {
     const GOptionEntry entries[] = {
         {"network", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &files,
          "The JSON of `relations test`, to set beside the people; can be repeated", "FILE"},
-        {"block", 0, 0, G_OPTION_ARG_INT, &options.block, "Trials in a block (as in the table, or 50)", "N"},
+        {"block", 0, 0, G_OPTION_ARG_INT, &options.block,
+         "Trials in a block (default: as in the table, or 50)", "N"},
         {"criterion", 0, 0, G_OPTION_ARG_DOUBLE, &criterion,
-         "A learner gets more than this share right (0.85)", "X"},
+         "A learner gets more than this share right (default: 0.85)", "X"},
         {"keep-excluded", 0, 0, G_OPTION_ARG_NONE, &options.keep_excluded, "Use those marked as excluded too",
          NULL},
         {"keep-unfinished", 0, 0, G_OPTION_ARG_NONE, &options.keep_unfinished,

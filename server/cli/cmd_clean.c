@@ -136,8 +136,7 @@ static bool run(Cli *cli, GError **error) {
     int size = DEFAULT_SIZE, threshold = 0;
     gboolean trim = FALSE;
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "A new or empty folder for the drawings",
-         "FOLDER"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "A new or empty folder for the drawings", "DIR"},
         {"crop", 0, 0, G_OPTION_ARG_FILENAME, &crop, "Percent to cut from all sides, or from each",
          "TOP,RIGHT,BOTTOM,LEFT"},
         {"threshold", 0, 0, G_OPTION_ARG_INT, &threshold,
@@ -186,13 +185,13 @@ static bool run(Cli *cli, GError **error) {
 
 const Command command_clean = {
     .name = "clean",
-    .arguments = "IMAGES -o FOLDER",
+    .arguments = "IMAGES -o DIR",
     .min_args = 1,
     .max_args = 1,
     .summary = "Crop, binarise, centre and pad scanned drawings",
     .details =
         "IMAGES is a folder or ZIP. Each drawing becomes a square PNG, and keeps its size on the page\n"
-        "unless you give --trim. FOLDER-sheet.html shows every page before and after.\n\n"
+        "unless you give --trim. DIR-sheet.html shows every page before and after.\n\n"
         "Examples:\n"
         "  tercet clean scans -o drawings\n"
         "  tercet clean scans.zip --crop 10,2,2,2 -o drawings\n",

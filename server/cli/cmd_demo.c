@@ -34,9 +34,9 @@ static bool run(Cli *cli, GError **error) {
     g_autofree char *data = NULL;
     int port = DEFAULT_PORT;
     const GOptionEntry options[] = {
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "The data folder (tercet-demo)", "DIR"},
+        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "The data folder (default: tercet-demo)", "DIR"},
         {"port", 0, 0, G_OPTION_ARG_INT, &port,
-         "The port, or 0 for any free one (" G_STRINGIFY(DEFAULT_PORT) ")", "P"},
+         "The port, or 0 for any free one (default: " G_STRINGIFY(DEFAULT_PORT) ")", "P"},
         {0},
     };
     if (!cli_parse(cli, options, error) || !cli_check_range("--port", port, 0, 65535, error))

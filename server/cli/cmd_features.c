@@ -105,13 +105,13 @@ static bool save_layers(const Cli *cli, const char *path, Features *features, co
         if (!save(cli, own, features, error))
             return false;
         json_t *json = activations_describe_layer(&taken->layer);
-        json_object_update_new(json, json_pack("{ss sI ss}", "pool", pooling_names[taken->pooling], "values",
-                                               (json_int_t)taken->width, "file", own));
+        json_object_update_new(json, json_pack("{ss sI ss}", "pooling", pooling_names[taken->pooling],
+                                               "values", (json_int_t)taken->width, "file", own));
         json_array_append_new(files, json);
         pooled |= taken->pooling != POOLING_NONE;
     }
     if (pooled)
-        cli_say(cli, "--pool none keeps every position.\n");
+        cli_say(cli, "--pooling none keeps every position.\n");
     if (activations->cached)
         cli_say(cli, "The cache had %zu of the %zu images.\n", activations->cached, activations->images);
     cli_say(cli, "Keep the .json%s beside each file: %s how it was made.\n",

@@ -107,14 +107,16 @@ static bool run(Cli *cli, GError **error) {
     int participants = 60, dims = G_MININT;
     gint64 seed = 1;
     const GOptionEntry options[] = {
-        {"participants", 0, 0, G_OPTION_ARG_INT, &participants, "How many take part (60)", "N"},
-        {"dims", 0, 0, G_OPTION_ARG_INT, &dims, "Dimensions of the random true space (as the study fits)",
-         "N"},
+        {"participants", 0, 0, G_OPTION_ARG_INT, &participants, "How many take part (default: 60)", "N"},
+        {"dims", 0, 0, G_OPTION_ARG_INT, &dims,
+         "Dimensions of the random true space (default: as the study fits)", "N"},
         {"truth", 0, 0, G_OPTION_ARG_FILENAME, &truth,
          "Take the true space from a table of item, coordinates and perhaps quality", "FILE"},
-        {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &encoding, "Encoding of that table (UTF-8)", "NAME"},
+        {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &encoding, "Encoding of that table (default: UTF-8)",
+         "NAME"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the true space and quality", "FILE"},
-        {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Seed of the true space and the participants (1)", "N"},
+        {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Seed of the true space and the participants (default: 1)",
+         "N"},
         {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "Keep the rehearsal in this data folder", "DIR"},
         {"study", 0, 0, G_OPTION_ARG_FILENAME, &stored, "In place of STUDY, one that is stored in --data",
          "NAME"},

@@ -69,7 +69,8 @@ for (const [study, base] of Object.entries(BASES)) {
       check(row(tables.additive_dimensions, { model: "base", dim }).r2, "additive_base_r2", dim - 1);
       for (const name of networks) {
         const found = row(tables.nested, { member: name, dim });
-        for (const key of ["F", "df1", "df2", "p", "delta_r2"]) check(found[key], `nested_${name}_${dim}`, key);
+        const columns = { F: "f", df1: "df", df2: "residual_df", p: "p", delta_r2: "delta_r2" };
+        for (const [key, column] of Object.entries(columns)) check(found[column], `nested_${name}_${dim}`, key);
         check(found.delta_adjusted_r2, `nested_${name}_${dim}`, "delta_adj_r2");
       }
       const key = `abs_t_clip_model_${dim}`;
@@ -143,8 +144,8 @@ test("one command gives Tables 1 to 3 and the figures", slow, async () => {
     for (const model of base) check(found(`${study}/printed/models`, { model }).r2, `r2_${model}`);
     check(found(`${study}/printed-networks/models`, { model: "clip" }).r2, "r2_feature_pca_clip");
     check(found(`${study}/default/models`, { model: "hu" }).r2, "r2_hu_ink");
-    const { F } = found(`${study}/printed/nested`, { member: "resnet18", dim: 1 });
-    assertNear(Number(F), expected.nested_resnet18_1.value.F, 0.005);
+    const { f } = found(`${study}/printed/nested`, { member: "resnet18", dim: 1 });
+    assertNear(Number(f), expected.nested_resnet18_1.value.F, 0.005);
   }
   for (const model of BASES.shapes)
     checkFigure6(open("shapes").check, `fig6_${model}`, found("shapes/printed/accuracy", { model }));

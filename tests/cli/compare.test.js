@@ -23,13 +23,13 @@ test("r2, its held-out figure, t and the nested F have their closed forms", asyn
   assertNear(models.b.r2, 4 / 15, 1e-12);
   assert.equal(models.a.components, 1);
   assert.equal(models.a.accuracy, null);
-  assertNear(models.a.r2_held_out, 1 - 6 / 15 / (1 - 2 / 16) ** 2, 1e-12);
+  assertNear(models.a.held_out_r2, 1 - 6 / 15 / (1 - 2 / 16) ** 2, 1e-12);
   assertNear(additive["base+b"].r2, 13 / 15, 1e-12);
   const nested = row(tables.nested, { model: "base+b" });
-  assert.deepEqual([nested.member, nested.df1, nested.df2], ["b", 1, 13]);
-  assertNear(nested.F, 4 / (2 / 13), 1e-9);
+  assert.deepEqual([nested.member, nested.df, nested.residual_df], ["b", 1, 13]);
+  assertNear(nested.f, 4 / (2 / 13), 1e-9);
   assertNear(Math.abs(row(tables.coefficients, { term: "b_1" }).t), Math.sqrt(26), 1e-9);
-  assertNear(tables.r2_differences[0].difference, models.a.r2_held_out - models.b.r2_held_out, 1e-12);
+  assertNear(tables.r2_differences[0].difference, models.a.held_out_r2 - models.b.held_out_r2, 1e-12);
   // The items' differences in squared residual have variance 104; the leverage 1/8 scales them and widens the error.
   const { difference, high } = tables.r2_differences[0];
   assertNear(high - difference, (2.13145 * Math.sqrt(104 / 15) * (8 / 7) ** 3) / 15, 1e-5);
@@ -132,4 +132,11 @@ test("mistakes are named, and no input is replaced", async () => {
     assert.equal(result.status, status, result.stderr);
   }
   assert.equal(readFileSync(path.join(options.cwd, "b.csv"), "utf8"), files["b.csv"]);
+});
+
+test("--pool treats two conditions as one, as in every other command", async () => {
+  const folder = inFolder({ "two.csv": "head,winner,loser,condition\ni0,i1,i15,shape\ni15,i14,i0,use\n" });
+  const args = [...both, "--triplets", "two.csv"];
+  assert.match((await tercet(args, folder)).stderr, /give --pool/);
+  assert.equal((await tercetJson([...args, "--pool"], folder)).scored.answers, 2);
 });

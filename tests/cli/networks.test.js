@@ -33,7 +33,7 @@ test("a layer's values are in PyTorch's order, pooled as asked, and saved with h
   });
   const near = (got, want) => want.forEach((value, i) => assertNear(got[i], value, 1e-5));
   const layers = ["--layer", "patch_embed.proj,blocks.0"];
-  const result = await features(...layers, "--pool", "none", "-o", "all.csv");
+  const result = await features(...layers, "--pooling", "none", "-o", "all.csv");
   assert.deepEqual(
     result.layers.map(({ file, shape }) => `${file} ${shape}`),
     ["all.patch_embed.proj.csv 64,2,2", "all.blocks.0.csv 5,64"],
@@ -47,7 +47,7 @@ test("a layer's values are in PyTorch's order, pooled as asked, and saved with h
   near(rows("few.patch_embed.proj.csv")[1], [-1, -1, -1]);
   near(rows("few.blocks.0.csv")[0], rows("all.blocks.0.csv")[0].slice(0, 64));
   const about = JSON.parse(text("few.blocks.0.csv.json"));
-  assert.deepEqual([about.model, about.layer, about.pool], ["w.safetensors", "blocks.0", "class"]);
+  assert.deepEqual([about.model, about.layer, about.pooling], ["w.safetensors", "blocks.0", "class"]);
   assert.equal(about.preprocessing, "stretch 32 nearest, mean 0.5 0.5 0.5, sd 0.5 0.5 0.5");
   assert.match(about.sha256, /^[0-9a-f]{64}$/);
 
@@ -68,7 +68,7 @@ test("the cache goes by the contents of the image and the weights, the framing a
   assert.deepEqual([await cached(), await cached(), text("x.csv")], [0, 2, fresh]);
   assert.deepEqual([await cached("--framing", "crop"), await cached("--layer", "all")], [0, 0]);
   assert.deepEqual(
-    [await cached("--layer", "blocks.1"), await cached("--layer", "blocks.1", "--pool", "mean")],
+    [await cached("--layer", "blocks.1"), await cached("--layer", "blocks.1", "--pooling", "mean")],
     [2, 0],
   );
 
@@ -101,7 +101,7 @@ test("compare runs a network in one step, and its curve is what each saved layer
     models.vit.layers.map(({ layer }) => layer),
     ["blocks.0", "blocks.1", "fc_norm"],
   );
-  for (const figure of ["r2", "r2_held_out", "distance_r", "accuracy"]) {
+  for (const figure of ["r2", "held_out_r2", "distance_r", "accuracy"]) {
     assertNear(models.vit.layers[0][figure], models.saved[figure], 1e-6);
     assertNear(models.early[figure], models.saved[figure], 1e-6);
     assertNear(models.vit.layers[2][figure], models.vit[figure], 1e-12);
@@ -123,8 +123,8 @@ test("mistakes are named, and leave no file", async () => {
   const cases = [
     [words, /images: b\.gif is damaged/],
     [[...words, "--layer", "block.1"], /no layer "block.1"; did you mean "blocks.1"/],
-    [[...words, "--pool", "max"], /--pool takes mean, class or none/],
-    [[...words, "--pool", "class", "--layer", "patch_embed.proj"], /has no class token/],
+    [[...words, "--pooling", "max"], /--pooling takes mean, class or none/],
+    [[...words, "--pooling", "class", "--layer", "patch_embed.proj"], /has no class token/],
     [other("resnet18", "--weights", "w.safetensors"), /not weights of resnet18/],
     [other("resnet18"), /tercet models pull resnet18/],
     [other("hu", "--layer", "all"), /--layer is for networks/],

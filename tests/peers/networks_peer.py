@@ -82,12 +82,12 @@ def check(label, model, words, work, look=usual_input(KIND), short_side=256):
             yield layer, np.load(layer["file"])
             Path(layer["file"]).unlink()
 
-    for layer, got in take(",".join(layer["layer"] for layer in layers), "--pool", "none"):
+    for layer, got in take(",".join(layer["layer"] for layer in layers), "--pooling", "none"):
         errors[layer["layer"]] = error(got, want[layer["layer"]])
         assert np.prod(layer["shape"]) == got.shape[1]
     assert len(errors) == len(layers)
     # With fewer layers asked for, more steps are fused.
-    for layer, got in take("all", "--pool", "mean"):
+    for layer, got in take("all", "--pooling", "mean"):
         whole = want[layer["layer"]]
         mean = whole.mean((2, 3)) if whole.ndim == 4 else whole[:, 1:].mean(1) if whole.ndim == 3 else whole
         errors[f"mean of {layer['layer']}"] = error(got, mean)

@@ -137,7 +137,7 @@ TEST(an_item_alone_in_its_category_is_predicted_by_the_mean_of_the_others) {
     g_autoptr(Matrix) design = design_with_products(&(Matrix){4, 1, (double[]){1, 0, 0, 0}}, 3);
     g_autoptr(Explanation) e = explanation_new(design, &(Matrix){4, 1, (double[]){6, -1, -2, -3}});
     assert_near(e->held_out->data[0], -2, 1e-12);
-    assert_near(e->r2_held_out, 1 - (64 + 2.25 + 0 + 2.25) / 50, 1e-12);
+    assert_near(e->held_out_r2, 1 - (64 + 2.25 + 0 + 2.25) / 50, 1e-12);
 }
 
 TEST(products_stop_where_the_items_would_run_out) {

@@ -27,12 +27,12 @@ function colourOf({ models }, name) {
  * @param {Page} page
  */
 export function varianceFigure(result, ranked, page) {
-  const rows = ranked.map(({ model, r2, r2_held_out }) => ({ model, r2, r2_held_out }));
-  const bars = rows.map(({ model, r2, r2_held_out }) => ({
+  const rows = ranked.map(({ model, r2, held_out_r2 }) => ({ model, r2, held_out_r2 }));
+  const bars = rows.map(({ model, r2, held_out_r2 }) => ({
     name: modelTitle(model),
-    value: r2_held_out,
+    value: held_out_r2,
     behind: r2,
-    text: `${r2_held_out < 0 ? "< 0" : two(r2_held_out)} (${two(r2)})`,
+    text: `${held_out_r2 < 0 ? "< 0" : two(held_out_r2)} (${two(r2)})`,
     fill: colourOf(result, model),
   }));
   const caption =
@@ -110,11 +110,11 @@ export function layersFigure({ tables, models }, page) {
           y: { ...AXIS, domain: [0, 1], clamp: true, label: "R²", ticks: 5, grid: true },
           marks: [
             Plot.line(layers, { x: "layer", y: "r2", stroke: GREY, strokeDasharray: "4 3" }),
-            Plot.line(layers, { x: "layer", y: "r2_held_out", stroke: ACCENT, strokeWidth: 2, marker: "circle" }),
+            Plot.line(layers, { x: "layer", y: "held_out_r2", stroke: ACCENT, strokeWidth: 2, marker: "circle" }),
             Plot.dot(layers, {
               filter: ({ layer }) => layer === models[model].network.layer,
               x: "layer",
-              y: "r2_held_out",
+              y: "held_out_r2",
               r: 7,
               stroke: INK,
             }),

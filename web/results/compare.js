@@ -29,9 +29,9 @@ const FURTHER_TABLES = {
  * @param {Row[]} ranked
  */
 function verdict({ tables }, [best, ...rest]) {
-  if (!(best.r2_held_out > 0))
+  if (!(best.held_out_r2 > 0))
     return "No model predicts where a held-out item lies on the map better than its centre does.";
-  const share = `${percent(best.r2_held_out)} of the variance of held-out items`;
+  const share = `${percent(best.held_out_r2)} of the variance of held-out items`;
   if (!rest.length) return `${modelTitle(best.model)} explains ${share}.`;
   /** @type {Row[]} */
   const tests = tables.r2_differences;
@@ -40,7 +40,7 @@ function verdict({ tables }, [best, ...rest]) {
   const untested = rest.filter((row) => !ahead(row));
   // One wild prediction leaves the test without power, which does not make that model a rival.
   const [close, useless] = [true, false].map((predicts) =>
-    untested.filter((row) => row.r2_held_out > 0 === predicts).map(({ model }) => modelTitle(model)),
+    untested.filter((row) => row.held_out_r2 > 0 === predicts).map(({ model }) => modelTitle(model)),
   );
   const either = new Intl.ListFormat("en", { type: "disjunction" });
   const others = [
@@ -93,12 +93,12 @@ function sideBySide({ spaces, tables }, name, page) {
 export function compareView(result, page) {
   const { tables, models, spaces } = result;
   /** @type {Row[]} */
-  const ranked = d3.sort(tables.models, (/** @type {Row} */ row) => -row.r2_held_out);
+  const ranked = d3.sort(tables.models, (/** @type {Row} */ row) => -row.held_out_r2);
   // All of a category lies on one point, so its map and its neighbours would show nothing.
   const [best, ...rest] = ranked.map(({ model }) => model).filter((name) => !models[name].categories);
-  const rows = ranked.map(({ model, components, r2, r2_held_out, p }) => {
+  const rows = ranked.map(({ model, components, r2, held_out_r2, p }) => {
     const { accuracy, distance_r = null } = models[model];
-    return { model, r2, p, r2_held_out, distance_r, ...(result.scored && { accuracy }), components };
+    return { model, r2, p, held_out_r2, distance_r, ...(result.scored && { accuracy }), components };
   });
   const caption =
     "R² is Procrustes’, from the components and their products. " +
@@ -114,7 +114,7 @@ export function compareView(result, page) {
   const networks = ranked.flatMap(({ model }) => {
     const { network } = models[model];
     return network
-      ? { model, weights: network.model, layer: network.layer, pooling: network.pool, images: network.preprocessing }
+      ? { model, weights: network.model, layer: network.layer, pooling: network.pooling, images: network.preprocessing }
       : [];
   });
   return [

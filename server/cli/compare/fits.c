@@ -46,7 +46,7 @@ static void add_dimensions(ResultTable *table, const char *name, const Matrix *d
     }
 }
 
-#define FIT_COLUMNS "r2:f adjusted_r2:f r2_held_out:f F:f df1:i df2:i p:p"
+#define FIT_COLUMNS "r2:f adjusted_r2:f held_out_r2:f f:f df:i residual_df:i p:p"
 
 static void report_candidate(const Comparison *comparison, const Candidate *candidate, ResultTable *table) {
     const CompareOptions *options = &comparison->options;
@@ -55,7 +55,7 @@ static void report_candidate(const Comparison *comparison, const Candidate *cand
     const size_t count = components->scores->cols, terms = e->qr->rank - 1;
     const double p = explanation_permutation_p(e, options->permutations, options->seed);
     tables_row(table, candidate->name, candidate->metric, route_names[candidate->route], count,
-               components->kept, terms, e->r2, e->r2_held_out, p);
+               components->kept, terms, e->r2, e->held_out_r2, p);
     if (components->values && count > (size_t)options->dims)
         tables_note(table, "%s keeps %zu components, because they are equally strong.", candidate->name,
                     count);
@@ -64,7 +64,7 @@ static void report_candidate(const Comparison *comparison, const Candidate *cand
         json_array_append_new(values, json_measure(components->values[k]));
     json_object_update_new(candidate->json,
                            json_pack("{so so so so sn ss? ss sI sI so so}", "r2", json_measure(e->r2),
-                                     "r2_held_out", json_measure(e->r2_held_out), "r2_leave_one_out",
+                                     "held_out_r2", json_measure(e->held_out_r2), "r2_leave_one_out",
                                      json_measure(procrustes_r2(e->held_out, e->targets)), "p",
                                      json_measure(p), "accuracy", "metric", candidate->metric, "route",
                                      route_names[candidate->route], "components", (json_int_t)count, "terms",
@@ -94,7 +94,7 @@ bool comparison_fit_candidates(Comparison *comparison, GError **error) {
     const size_t order = comparison->options.interactions;
     ResultTable *models =
         tables_add(comparison->tables, "models", "Each model's components and their products (Procrustes r2)",
-                   "model:s metric:s route:s components:i variance_kept:f terms:i r2:f r2_held_out:f p:p");
+                   "model:s metric:s route:s components:i variance_kept:f terms:i r2:f held_out_r2:f p:p");
     ResultTable *forward = tables_add(comparison->tables, "dimensions", "The same for each dimension",
                                       "model:s dim:i " FIT_COLUMNS);
     ResultTable *reverse = tables_add(comparison->tables, "reverse",
@@ -164,9 +164,9 @@ static bool weigh_member(const Comparison *comparison, const AdditiveTables *tab
     g_autoptr(Matrix) own = design_of(comparison, model, member, false),
                       others = design_of(comparison, model, member, true);
     g_autoptr(Explanation) alone = explanation_new(own, targets), rest = explanation_new(others, targets);
-    const double unique = MAX(whole->r2 - rest->r2, 0), held_out = whole->r2_held_out - rest->r2_held_out;
+    const double unique = MAX(whole->r2 - rest->r2, 0), held_out = whole->held_out_r2 - rest->held_out_r2;
     tables_row(tables->partition, model->name, member->name, alone->r2, unique, alone->r2 - unique,
-               alone->r2_held_out, held_out, alone->r2_held_out - held_out);
+               alone->held_out_r2, held_out, alone->held_out_r2 - held_out);
     for (size_t k = 0; (!model->added || member == model->added) && k < targets->cols; k++) {
         const LeastSquares *full = fits->pdata[k];
         g_autoptr(LeastSquares) base = explanation_of_dimension(others, targets, k, error);
@@ -195,10 +195,10 @@ static bool fit_additive(const Comparison *comparison, const AdditiveTables *tab
     if (terms + 1 < design->cols)
         tables_note(tables->fits, "In %s, %zu components add nothing to the others, and have no coefficient.",
                     model->name, design->cols - 1 - terms);
-    tables_row(tables->fits, model->name, terms, whole->r2, whole->r2_held_out);
+    tables_row(tables->fits, model->name, terms, whole->r2, whole->held_out_r2);
     add_dimensions(tables->dimensions, model->name, design, targets, whole);
-    model->json = json_pack("{so so sI}", "r2", json_measure(whole->r2), "r2_held_out",
-                            json_measure(whole->r2_held_out), "terms", (json_int_t)terms);
+    model->json = json_pack("{so so sI}", "r2", json_measure(whole->r2), "held_out_r2",
+                            json_measure(whole->held_out_r2), "terms", (json_int_t)terms);
     json_object_set(json_object_get(comparison->result, "additive"), model->name, model->json);
     model->explanation = g_steal_pointer(&whole);
 
@@ -246,16 +246,16 @@ bool comparison_fit_additives(Comparison *comparison, GError **error) {
     Tables *all = comparison->tables;
     AdditiveTables tables;
     tables.fits = tables_add(all, "additive", "Models together, without products",
-                             "model:s terms:i r2:f r2_held_out:f");
+                             "model:s terms:i r2:f held_out_r2:f");
     tables.dimensions =
         tables_add(all, "additive_dimensions", "The same for each dimension", "model:s dim:i " FIT_COLUMNS);
     tables.nested = tables_add(all, "nested", "What a member adds to the others, for each dimension",
-                               "model:s member:s dim:i delta_r2:f delta_adjusted_r2:f delta_r2_held_out:f "
-                               "F:f df1:i df2:i p:p");
+                               "model:s member:s dim:i delta_r2:f delta_adjusted_r2:f delta_held_out_r2:f "
+                               "f:f df:i residual_df:i p:p");
     tables.partition =
         tables_add(all, "partition", "A member's r2 alone: unique to it, or shared with the rest",
-                   "model:s member:s alone:f unique:f shared:f alone_held_out:f "
-                   "unique_held_out:f shared_held_out:f");
+                   "model:s member:s alone:f unique:f shared:f held_out_alone:f "
+                   "held_out_unique:f held_out_shared:f");
     tables.coefficients = tables_add(all, "coefficients", "Slopes on the standardised components",
                                      "model:s dim:i term:s estimate:g se:g t:f p:p");
     tables_limit(tables.dimensions, SHOWN_ROWS);

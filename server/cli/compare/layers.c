@@ -16,7 +16,7 @@ static json_t *measure_layer(const Comparison *comparison, const Candidate *cand
     g_autoptr(Matrix) reduced = comparison->options.reduced ? distances_between(components.scores) : NULL;
     const Matrix *distances = reduced ? reduced : model->distances;
     json_t *json = json_pack(
-        "{so so so sn}", "r2", json_measure(fit->r2), "r2_held_out", json_measure(fit->r2_held_out),
+        "{so so so sn}", "r2", json_measure(fit->r2), "held_out_r2", json_measure(fit->held_out_r2),
         "distance_r", json_measure(distances_correlation(comparison->distances, distances)), "accuracy");
     if (comparison->answers) {
         const Answers *answers = comparison->answers;
@@ -39,7 +39,7 @@ static bool trace(const Comparison *comparison, const Candidate *candidate, Resu
     json_object_set_new(candidate->json, "layers", curve);
     for (size_t k = 0; k < activations->count; k++) {
         const LayerValues *taken = &activations->layers[k];
-        const char *name = taken->layer.name, *pool = pooling_names[taken->pooling];
+        const char *name = taken->layer.name, *pooling = pooling_names[taken->pooling];
         if (!comparison_step(comparison, "fitting", name, error))
             return false;
         g_autoptr(GError) cause = NULL;
@@ -48,10 +48,10 @@ static bool trace(const Comparison *comparison, const Candidate *candidate, Resu
             tables_note(table, "%s is left out of %s: %s", name, candidate->name, cause->message);
             continue;
         }
-        tables_row(table, candidate->name, name, pool, taken->width, figure(figures, "r2"),
-                   figure(figures, "r2_held_out"), figure(figures, "distance_r"),
+        tables_row(table, candidate->name, name, pooling, taken->width, figure(figures, "r2"),
+                   figure(figures, "held_out_r2"), figure(figures, "distance_r"),
                    figure(figures, "accuracy"));
-        json_t *point = json_pack("{ss ss}", "layer", name, "pool", pool);
+        json_t *point = json_pack("{ss ss}", "layer", name, "pooling", pooling);
         json_object_update(point, figures);
         json_array_append_new(curve, point);
     }
@@ -65,8 +65,9 @@ bool comparison_trace_layers(Comparison *comparison, GError **error) {
         if (!candidate->network)
             continue;
         if (!table) {
-            table = tables_add(comparison->tables, "layers", "Each network, layer by layer",
-                               "model:s layer:s pool:s values:i r2:f r2_held_out:f distance_r:f accuracy:f");
+            table =
+                tables_add(comparison->tables, "layers", "Each network, layer by layer",
+                           "model:s layer:s pooling:s values:i r2:f held_out_r2:f distance_r:f accuracy:f");
             tables_note(table, "The best of many layers owes something to luck; test it on other items.");
         }
         if (!trace(comparison, candidate, table, error))

@@ -96,7 +96,7 @@ static bool run(Cli *cli, GError **error) {
     int count = NOT_GIVEN, size = FRAME_OF_PAPER;
     gint64 seed = RELATIONS_DEFAULT_SEED;
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "A new or empty folder", "FOLDER"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "A new or empty folder", "DIR"},
         {"set", 0, 0, G_OPTION_ARG_FILENAME, &set, "Which of the relation's sets (default: train)", "SET"},
         {"count", 0, 0, G_OPTION_ARG_INT, &count, "How many images (default: as in the paper)", "N"},
         {"size", 0, 0, G_OPTION_ARG_INT, &size, "Their side (default: 227)", "PIXELS"},
@@ -136,7 +136,7 @@ static bool run(Cli *cli, GError **error) {
 
 const Command relations_generate = {
     .name = "generate",
-    .arguments = "RELATION -o FOLDER",
+    .arguments = "RELATION -o DIR",
     .min_args = 1,
     .max_args = 1,
     .summary = "Draw the stimuli of Baker et al. (2023), half of each label",

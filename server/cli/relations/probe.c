@@ -80,7 +80,7 @@ static bool run(Cli *cli, GError **error) {
     int step = 1;
     gint64 seed = NOT_GIVEN;
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "A folder for probe.csv and probe.png", "FOLDER"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, "A folder for probe.csv and probe.png", "DIR"},
         {"step", 0, 0, G_OPTION_ARG_INT, &step, "From one position to the next (default: 1)", "PIXELS"},
         {"set", 0, 0, G_OPTION_ARG_FILENAME, &set, "The kind of scene (default: train)", "SET"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Draws the scene (default: that of the training)", "N"},
@@ -126,7 +126,7 @@ static bool run(Cli *cli, GError **error) {
 
 const Command relations_probe = {
     .name = "probe",
-    .arguments = "RUN -o FOLDER",
+    .arguments = "RUN -o DIR",
     .min_args = 1,
     .max_args = 1,
     .summary = "Map the answer of a network that learned enclosure over all positions of the dot",

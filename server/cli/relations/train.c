@@ -38,7 +38,7 @@ static bool parse(Cli *cli, Request *r, GError **error) {
     r->checkpoint_seconds = 120;
     r->seed = RELATIONS_DEFAULT_SEED;
     const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &r->folder, "A folder for the run", "FOLDER"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &r->folder, "A folder for the run", "DIR"},
         {"model", 0, 0, G_OPTION_ARG_FILENAME, &r->model, "The pretrained network (default: resnet50)",
          "NAME"},
         {"weights", 0, 0, G_OPTION_ARG_FILENAME, &r->weights, "Your own weights for that network", "FILE"},
@@ -283,7 +283,7 @@ static bool run(Cli *cli, GError **error) {
 
 const Command relations_train = {
     .name = "train",
-    .arguments = "RELATION|IMAGES -o FOLDER",
+    .arguments = "RELATION|IMAGES -o DIR",
     .min_args = 1,
     .max_args = 1,
     .summary = "Teach a pretrained network a relation, or the labels of any images",

@@ -2,7 +2,7 @@
 
 #include "cli/shared/model_weights.h"
 
-const char *const network_option_names[NETWORK_OPTIONS] = {"model", "weights", "layer", "pool", "framing"};
+const char *const network_option_names[NETWORK_OPTIONS] = {"model", "weights", "layer", "pooling", "framing"};
 
 void network_options_clear(NetworkOptions *options) {
     for (size_t i = 0; i < NETWORK_OPTIONS; i++)
@@ -18,7 +18,7 @@ void network_options_add(Cli *cli, NetworkOptions *options, bool several) {
         {"Or a file of them: .safetensors or .pth", NAMES "FILE"},
         {"Its layer (default: the usual one near its end)", NAMES "LAYER"},
         {"Of a layer with positions: mean, class or none (default: class if it has that token, else mean)",
-         NAMES "POOL"},
+         NAMES "POOLING"},
         {"How an image is made square: pad (default), crop or stretch", NAMES "FRAMING"},
     };
     GOptionEntry entries[NETWORK_OPTIONS + 2] = {
@@ -64,9 +64,10 @@ bool network_choice_set(NetworkChoice *choice, NetworkOption option, const char 
         choice->model = value;
     if (option == NETWORK_WEIGHTS)
         choice->weights = value;
-    if (option == NETWORK_POOL &&
+    if (option == NETWORK_POOLING &&
         (choice->pooling = place_among(value, pooling_names, POOLING_COUNT)) == POOLING_COUNT)
-        return tercet_fail(error, TERCET_ERROR_USAGE, "--pool takes mean, class or none, not \"%s\"", value);
+        return tercet_fail(error, TERCET_ERROR_USAGE, "--pooling takes mean, class or none, not \"%s\"",
+                           value);
     if (option == NETWORK_FRAMING &&
         (choice->framing = place_among(value, framing_names, FRAMING_COUNT)) == FRAMING_COUNT)
         return tercet_fail(error, TERCET_ERROR_USAGE, "--framing takes pad, crop or stretch, not \"%s\"",
@@ -90,7 +91,7 @@ char *network_shape_text(const json_t *about) {
 
 char *network_layer_text(const json_t *about) {
     g_autofree char *shape = network_shape_text(about);
-    const size_t pooling = place_among(json_text_at(about, "pool"), pooling_names, POOLING_COUNT);
+    const size_t pooling = place_among(json_text_at(about, "pooling"), pooling_names, POOLING_COUNT);
     return g_strdup_printf("%s (%s)%s", json_text_at(about, "layer"), shape,
                            pooling == POOLING_MEAN    ? ", each channel's mean over the positions"
                            : pooling == POOLING_CLASS ? ", the class token"

@@ -8,7 +8,7 @@ typedef enum {
     NETWORK_MODEL,
     NETWORK_WEIGHTS,
     NETWORK_LAYER,
-    NETWORK_POOL,
+    NETWORK_POOLING,
     NETWORK_FRAMING,
     NETWORK_OPTIONS
 } NetworkOption;

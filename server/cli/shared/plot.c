@@ -23,7 +23,7 @@ Plot *plot_new(Cli *cli) {
         {"plot", 0, 0, G_OPTION_ARG_FILENAME, &plot->path, "Draw the tables and figures in a web page",
          "FILE.html"},
         {cli->command->figures == FIGURES_OF_ITEMS ? "items" : NULL, 0, 0, G_OPTION_ARG_FILENAME,
-         &plot->items, "The items' images, for --plot", "FOLDER|ZIP"},
+         &plot->items, "The items' images, for --plot", "DIR|ZIP"},
         {0},
     };
     cli_add_options(cli, entries);

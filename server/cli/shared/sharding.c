@@ -18,7 +18,7 @@ void sharding_add_options(Cli *cli, Sharding *sharding) {
          "Do only the Kth of N parts of the work, counting from 1", "K/N"},
         {"merge", 0, 0, G_OPTION_ARG_NONE, &sharding->merge, "Finish the command from its shards", NULL},
         {"shard-folder", 0, 0, G_OPTION_ARG_FILENAME, &sharding->folder,
-         "Where those three keep their files (default: " DEFAULT_FOLDER ")", "FOLDER"},
+         "Where those three keep their files (default: " DEFAULT_FOLDER ")", "DIR"},
         {0},
     };
     cli_add_options(cli, entries);

@@ -37,7 +37,7 @@ Tables *tables_new(Cli *cli) {
         .cli = cli, .words = g_strdupv(cli->words), .list = g_ptr_array_new_with_free_func(free_table)};
     const GOptionEntry entries[] = {{"output", 'o', 0, G_OPTION_ARG_FILENAME, &tables->path,
                                      "Write every table into a folder, or the first to a file",
-                                     "FOLDER|FILE.csv"},
+                                     "DIR|FILE.csv"},
                                     {0}};
     cli_add_options(cli, entries);
     return tables;

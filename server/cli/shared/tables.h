@@ -12,7 +12,7 @@
 typedef struct Tables Tables;
 typedef struct ResultTable ResultTable;
 
-/* Adds -o: FOLDER gets NAME.csv for every table, and FILE.csv gets the first table alone. */
+/* Adds -o: DIR gets NAME.csv for every table, and FILE.csv gets the first table alone. */
 Tables *tables_new(Cli *cli);
 void tables_free(Tables *tables);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tables, tables_free)
