@@ -11,7 +11,7 @@ RUN make CFLAGS=-O2 LDFLAGS=-s
 FROM debian:bookworm-slim
 RUN apt-get update \
     && apt-get install -y --no-install-recommends \
-        ca-certificates libcairo2 libcmark0.30.2 libcurl4 libexpat1 libgif7 libglib2.0-0 libgnutls30 libgomp1 \
+        ca-certificates libcairo2 libcmark0.30.2 libcurl4 libdeflate0 libexpat1 libgif7 libglib2.0-0 libgnutls30 libgomp1 \
         libjansson4 libjpeg62-turbo liblapacke liblbfgs0 libmicrohttpd12 libnifticdf2 libopenblas0-openmp \
         libpng16-16 libsodium23 libsqlite3-0 libssl3 libwebp7 libwebpdemux2 libyaml-0-2 libzip4 zlib1g \
     && rm -rf /var/lib/apt/lists/* \

@@ -9,7 +9,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 
 PACKAGES := glib-2.0 libmicrohttpd gnutls sqlite3 jansson libsodium yaml-0.1 libzip expat libcmark libcurl cairo \
-            openblas lapacke zlib libpng libjpeg libwebpdemux libwebp libcrypto
+            openblas lapacke zlib libdeflate libpng libjpeg libwebpdemux libwebp libcrypto
 # -isystem keeps the libraries' headers out of the warnings and the linter.
 SYSTEM_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 LANGUAGE := -std=c17 -D_GNU_SOURCE -DTERCET_VERSION='"$(VERSION)"' -fopenmp -fno-math-errno \

@@ -35,12 +35,39 @@ static int otsu_threshold(const size_t *histogram, int levels) {
     return threshold == 0 || contrast >= LEAST_CONTRAST ? threshold : otsu_threshold(histogram, threshold);
 }
 
+/* Neighbours are counted apart, since on blank paper each count would wait for the one before. */
 static int choose_threshold(const Image *page, Box box) {
+    enum { APART = 8 };
+    uint32_t counts[APART][LEVELS] = {0};
+    for (size_t y = box.top; y < box.bottom; y++) {
+        const uint8_t *at = page->pixels + y * page->width + box.left, *end = at + box.right - box.left;
+        for (; end - at >= APART; at += APART)
+#pragma GCC unroll 8
+            for (size_t k = 0; k < APART; k++)
+                counts[k][at[k]]++;
+        for (; at < end; at++)
+            counts[0][*at]++;
+    }
     size_t histogram[LEVELS] = {0};
-    for (size_t y = box.top; y < box.bottom; y++)
-        for (size_t x = box.left; x < box.right; x++)
-            histogram[page->pixels[y * page->width + x]]++;
+    for (size_t i = 0; i < APART * LEVELS; i++)
+        histogram[i % LEVELS] += counts[i / LEVELS][i % LEVELS];
     return otsu_threshold(histogram, LEVELS);
+}
+
+/* The first place from `x` on that is darker than the threshold, or `end`. */
+static size_t next_dark(const uint8_t *row, size_t x, size_t end, int threshold) {
+    enum { RUN = 32 };
+    for (; x + RUN <= end && row[x] >= threshold; x += RUN) {
+        uint8_t darkest = UINT8_MAX;
+#pragma omp simd reduction(min : darkest)
+        for (size_t k = 0; k < RUN; k++)
+            darkest = MIN(darkest, row[x + k]);
+        if (darkest < threshold)
+            break;
+    }
+    while (x < end && row[x] >= threshold)
+        x++;
+    return x;
 }
 
 static bool is_lone(const Image *page, Box box, size_t x, size_t y, int threshold) {
@@ -55,9 +82,10 @@ static bool is_lone(const Image *page, Box box, size_t x, size_t y, int threshol
 static Box ink_box(const Image *page, Box box, CleanFindings *findings) {
     Box ink = {box.right, box.bottom, box.left, box.top};
     for (size_t y = box.top; y < box.bottom; y++)
-        for (size_t x = box.left; x < box.right; x++)
-            if (page->pixels[y * page->width + x] < findings->threshold &&
-                !is_lone(page, box, x, y, findings->threshold)) {
+        for (size_t x = box.left;
+             (x = next_dark(page->pixels + y * page->width, x, box.right, findings->threshold)) < box.right;
+             x++)
+            if (!is_lone(page, box, x, y, findings->threshold)) {
                 ink = (Box){MIN(ink.left, x), MIN(ink.top, y), MAX(ink.right, x + 1), y + 1};
                 findings->ink++;
             }

@@ -1,6 +1,6 @@
 #include "media/image_codecs.h"
 
-#include "media/media_bytes.h"
+#include "media/png_chunks.h"
 
 #include <gif_lib.h>
 #include <png.h>
@@ -54,7 +54,7 @@ static void on_png_error(png_structp png, const char *cause) {
 static void on_png_warning(G_GNUC_UNUSED png_structp png, G_GNUC_UNUSED const char *cause) {
 }
 
-static bool read_png(png_structp png, png_infop info, Stored *stored, GError **error) {
+static bool read_png(png_structp png, png_infop info, bool checked, Stored *stored, GError **error) {
     Image *image = &stored->image;
     if (setjmp(png_jmpbuf(png)))
         return false;
@@ -77,6 +77,8 @@ static bool read_png(png_structp png, png_infop info, Stored *stored, GError **e
     if (stored->size_only)
         return true;
 
+    if (checked)
+        png_set_crc_action(png, PNG_CRC_QUIET_USE, PNG_CRC_NO_CHANGE);
     png_set_expand(png);
     png_set_strip_16(png);
     const int passes = png_set_interlace_handling(png);
@@ -92,9 +94,10 @@ static bool read_png(png_structp png, png_infop info, Stored *stored, GError **e
 bool codec_read_png(const uint8_t *data, size_t size, Stored *stored, GError **error) {
     png_structp png = png_create_read_struct(PNG_LIBPNG_VER_STRING, error, on_png_error, on_png_warning);
     png_infop info = png_create_info_struct(png);
-    Source source = {data, size};
+    g_autoptr(GString) plain = stored->size_only ? NULL : png_uncompressed(data, size);
+    Source source = plain ? (Source){(uint8_t *)plain->str, plain->len} : (Source){data, size};
     png_set_read_fn(png, &source, on_png_read);
-    const bool ok = read_png(png, info, stored, error);
+    const bool ok = read_png(png, info, plain, stored, error);
     png_destroy_read_struct(&png, &info, NULL);
     return ok;
 }

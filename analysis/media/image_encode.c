@@ -1,20 +1,58 @@
 #include "media/image_encode.h"
 
+#include "base/simd.h"
 #include "io/output.h"
+#include "media/png_chunks.h"
 
 #include <jpeglib.h>
-#include <png.h>
+#include <libdeflate.h>
+#include <zlib.h>
+
+/* Each row as the filter's number and its differences from the row above. */
+SIMD_DISPATCH static void filter_rows(const Image *image, uint8_t *restrict rows) {
+    enum { FILTER_NONE, FILTER_UP = 2 };
+    const size_t length = image->width * image->channels;
+    rows[0] = FILTER_NONE;
+    memcpy(rows + 1, image->pixels, length);
+    for (size_t y = 1; y < image->height; y++) {
+        const uint8_t *row = image->pixels + y * length, *above = row - length;
+        uint8_t *filtered = rows + y * (length + 1);
+        *filtered++ = FILTER_UP;
+#pragma omp simd
+        for (size_t x = 0; x < length; x++)
+            filtered[x] = row[x] - above[x];
+    }
+}
+
+/* Most of what Tercet draws is blank paper, so only runs are looked for. Going round libpng saves zlib's slow
+ * checksum too. */
+static void put_pixels(GString *file, const Image *image) {
+    const size_t size = (image->width * image->channels + 1) * image->height;
+    g_autofree uint8_t *rows = g_malloc(size);
+    filter_rows(image, rows);
+    z_stream stream = {.next_in = rows, .avail_in = size};
+    if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, 7, Z_RLE) != Z_OK)
+        g_error("out of memory");
+    stream.avail_out = deflateBound(&stream, size);
+    g_autoptr(GString) body = g_string_set_size(g_string_new(ZLIB_HEADER), 2 + stream.avail_out);
+    stream.next_out = (uint8_t *)body->str + 2;
+    deflate(&stream, Z_FINISH);
+    g_string_truncate(body, 2 + stream.total_out);
+    deflateEnd(&stream);
+    put_number(body, libdeflate_adler32(1, rows, size), 4, BIG);
+    png_put_chunk(file, "IDAT", body->str, body->len);
+}
 
 GBytes *image_encode(const Image *image) {
-    png_image png = {.version = PNG_IMAGE_VERSION,
-                     .width = (png_uint_32)image->width,
-                     .height = (png_uint_32)image->height,
-                     .format = image->channels == IMAGE_RGB ? PNG_FORMAT_RGB : PNG_FORMAT_GRAY,
-                     .flags = PNG_IMAGE_FLAG_FAST};
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(png);
-    g_autofree void *file = g_malloc(size);
-    return png_image_write_to_memory(&png, file, &size, 0, image->pixels, 0, NULL) ? g_bytes_new(file, size)
-                                                                                   : NULL;
+    g_autoptr(GString) header = g_string_new(NULL);
+    put_number(header, image->width, 4, BIG);
+    put_number(header, image->height, 4, BIG);
+    put(header, (uint8_t[]){8, image->channels == IMAGE_RGB ? 2 : 0, 0, 0, 0}, 5); /* depth and colour type */
+    GString *file = g_string_new(PNG_SIGNATURE);
+    png_put_chunk(file, "IHDR", header->str, header->len);
+    put_pixels(file, image);
+    png_put_chunk(file, "IEND", "", 0);
+    return g_string_free_to_bytes(file);
 }
 
 GBytes *image_encode_jpeg(const Image *image, int quality) {
@@ -41,11 +79,16 @@ GBytes *image_encode_jpeg(const Image *image, int quality) {
 
 bool image_write_png(const Image *image, const char *path, GError **error) {
     g_autoptr(GBytes) png = image_encode(image);
-    if (!png)
-        return tercet_fail(error, TERCET_ERROR_STORE, "too little memory to write %s", path);
+
     g_autoptr(Output) output = output_open(path, error);
     if (!output)
         return false;
     fwrite(g_bytes_get_data(png, NULL), 1, g_bytes_get_size(png), output_file(output));
     return output_commit(output, error);
+}
+
+bool image_write_encoded(GBytes *png, const char *path, GError **error) {
+    return g_file_set_contents_full(path, g_bytes_get_data(png, NULL), (gssize)g_bytes_get_size(png),
+                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666,
+                                    error);
 }

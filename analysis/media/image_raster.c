@@ -1,8 +1,8 @@
 /* Cleaners for PNG, JPEG, GIF and WebP. */
 #include "media/image_codecs.h"
-#include "media/media_bytes.h"
+#include "media/png_chunks.h"
 
-#include <zlib.h>
+#include <libdeflate.h>
 
 static bool no_picture(GError **error) {
     return damaged(error, "it holds no picture");
@@ -41,22 +41,8 @@ static bool exif_reduce(const uint8_t *tiff, size_t size, Exif *reduced) {
 
 /* PNG: chunks of length, name, body and checksum. */
 
-#define PNG_SIGNATURE "\x89PNG\r\n\x1a\n"
-
-static uint32_t png_checksum(const uint8_t *data, size_t size) {
-    return crc32_z(0, data, size);
-}
-
 static bool png_recognises(const uint8_t *data, size_t size) {
     return STARTS_WITH(data, size, PNG_SIGNATURE);
-}
-
-static void png_put_exif(GString *out, const Exif *exif) {
-    put_number(out, sizeof *exif, 4, BIG);
-    const size_t start = out->len;
-    put(out, "eXIf", 4);
-    put(out, exif, sizeof *exif);
-    put_number(out, png_checksum((uint8_t *)out->str + start, out->len - start), 4, BIG);
 }
 
 static bool png_clean(const uint8_t *data, size_t size, GString *out, GError **error) {
@@ -69,7 +55,7 @@ static bool png_clean(const uint8_t *data, size_t size, GString *out, GError **e
             return cut_short(error);
         const size_t length = number_at(data + at, 4, BIG);
         const uint8_t *name = data + at + 4, *body = name + 4;
-        const bool intact = png_checksum(name, length + 4) == number_at(body + length, 4, BIG);
+        const bool intact = libdeflate_crc32(0, name, length + 4) == number_at(body + length, 4, BIG);
         Exif exif;
         if (chunk_is(name,
                      "IHDR PLTE IDAT IEND tRNS gAMA cHRM sRGB iCCP sBIT cICP mDCV cLLI acTL fcTL fdAT ")) {
@@ -79,7 +65,7 @@ static bool png_clean(const uint8_t *data, size_t size, GString *out, GError **e
         } else if (g_ascii_isupper(name[0])) {
             return damaged(error, "it depends on a part that is not standard PNG");
         } else if (intact && chunk_is(name, "eXIf ") && exif_reduce(body, length, &exif)) {
-            png_put_exif(out, &exif);
+            png_put_chunk(out, "eXIf", &exif, sizeof exif);
         }
         has_pixels |= chunk_is(name, "IDAT ");
         if (chunk_is(name, "IEND "))

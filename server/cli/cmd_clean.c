@@ -66,17 +66,16 @@ static bool name_files(Cleaning *cleaning, GError **error) {
 static char *thumbnail_base64(const Image *image) {
     g_autoptr(Image) small = clean_thumbnail(image, THUMBNAIL);
     g_autoptr(GBytes) png = image_encode(small);
-    return png ? g_base64_encode(g_bytes_get_data(png, NULL), g_bytes_get_size(png)) : NULL;
+    return g_base64_encode(g_bytes_get_data(png, NULL), g_bytes_get_size(png));
 }
 
-static bool clean_one(Image *page, size_t index, void *user, GError **error) {
+static bool clean_one(Image *page, size_t index, void *user, G_GNUC_UNUSED GError **error) {
     const Cleaning *cleaning = user;
     CleanFindings found;
     g_autoptr(Image) drawing = clean_drawing(page, &cleaning->options, &found);
     g_autofree char *before = thumbnail_base64(page), *after = thumbnail_base64(drawing);
     cleaning->cleaned[index].png = image_encode(drawing);
-    if (!before || !after || !cleaning->cleaned[index].png)
-        return tercet_fail(error, TERCET_ERROR_STORE, "could not be made into a PNG");
+
     cleaning->blank[index] = found.ink == 0;
     cleaning->at_edge[index] = found.at_edge;
     const char *warning = found.at_edge ? "ink at the edge" : "";
@@ -93,11 +92,7 @@ static bool write_drawing(const char *folder, const char *name, GBytes *png, GEr
     g_autofree char *path = g_build_filename(folder, name, NULL), *parent = g_path_get_dirname(path);
     if (g_mkdir_with_parents(parent, 0777) != 0)
         return tercet_fail(error, TERCET_ERROR_STORE, "cannot make %s: %s", parent, g_strerror(errno));
-    g_autoptr(Output) output = output_open(path, error);
-    if (!output)
-        return false;
-    fwrite(g_bytes_get_data(png, NULL), 1, g_bytes_get_size(png), output_file(output));
-    return output_commit(output, error);
+    return image_write_encoded(png, path, error);
 }
 
 static bool write_all(const Cleaning *cleaning, const char *folder, const char *sheet_path, GError **error) {

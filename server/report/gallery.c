@@ -60,7 +60,7 @@ static char *thumbnail(GBytes *file, size_t side) {
     if (!copy)
         return NULL;
     g_autoptr(GBytes) png = image_encode(copy);
-    if (png && g_bytes_get_size(png) <= small)
+    if (g_bytes_get_size(png) <= small)
         return data_address(&image_png, png);
     g_autoptr(GBytes) jpeg = image_encode_jpeg(copy, JPEG_QUALITY);
     return data_address(&image_jpeg, jpeg);

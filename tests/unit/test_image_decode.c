@@ -1,7 +1,10 @@
 #include "../support/unit.h"
 
 #include "base/rng.h"
-#include "media/image_decode.h"
+#include "media/image_encode.h"
+#include "media/png_chunks.h"
+
+#include <png.h>
 
 /* Written by Pillow. On white, each shows red, green and blue above white, mid grey and black, or their
  * greys. */
@@ -77,6 +80,55 @@ TEST(every_format_gives_the_same_picture) {
     }
 }
 
+static void append_written(png_structp png, png_bytep bytes, size_t size) {
+    put(png_get_io_ptr(png), bytes, size);
+}
+
+static GString *written_by_libpng(const Image *image, int interlace) {
+    GString *file = g_string_new(NULL);
+    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, NULL, NULL);
+    png_infop info = png_create_info_struct(png);
+    png_set_write_fn(png, file, append_written, NULL);
+    png_set_IHDR(png, info, image->width, image->height, 8,
+                 image->channels == IMAGE_RGB ? PNG_COLOR_TYPE_RGB : PNG_COLOR_TYPE_GRAY, interlace, 0, 0);
+    png_write_info(png, info);
+    for (int pass = png_set_interlace_handling(png); pass > 0; pass--)
+        for (size_t y = 0; y < image->height; y++)
+            png_write_row(png, image->pixels + y * image->width * image->channels);
+    png_write_end(png, info);
+    png_destroy_write_struct(&png, &info);
+    return file;
+}
+
+/* 254 x 257 greys fill one stored block exactly. */
+TEST(pngs_pass_to_and_from_libpng_unchanged) {
+    Rng rng = {1};
+    const Image shapes[] = {{1, 1, 1, NULL, false},
+                            {1, 300, 3, NULL, false},
+                            {254, 257, 1, NULL, false},
+                            {301, 203, 3, NULL, false}};
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        Image image = shapes[i];
+        const size_t size = image.width * image.height * image.channels;
+        g_autofree uint8_t *pixels = image.pixels = g_malloc(size), *read = g_malloc(size);
+        for (size_t at = 0; at < size; at++)
+            pixels[at] = at % 999 < 500 ? 255 : (uint8_t)(256 * rng_uniform(&rng));
+        for (int interlace = 0; interlace < 2; interlace++) {
+            g_autoptr(GString) file = written_by_libpng(&image, interlace);
+            g_autoptr(GString) plain = png_uncompressed((uint8_t *)file->str, file->len);
+            g_autoptr(Image) decoded = image_decode((uint8_t *)file->str, file->len, IMAGE_OWN_COLOURS, NULL);
+            assert_true(plain && decoded);
+            assert_memory_equal(decoded->pixels, pixels, size);
+        }
+        g_autoptr(GBytes) ours = image_encode(&image);
+        png_image png = {.version = PNG_IMAGE_VERSION};
+        assert_true(
+            png_image_begin_read_from_memory(&png, g_bytes_get_data(ours, NULL), g_bytes_get_size(ours)));
+        assert_true(png_image_finish_read(&png, NULL, read, 0, NULL) && !png.warning_or_error);
+        assert_memory_equal(read, pixels, size);
+    }
+}
+
 TEST(a_file_cut_short_is_refused_or_loses_no_pixel) {
     for (size_t i = 0; i < G_N_ELEMENTS(samples); i++) {
         size_t size;
@@ -140,6 +192,7 @@ TEST(an_svg_has_the_size_that_it_states) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_format_gives_the_same_picture),
+        cmocka_unit_test(pngs_pass_to_and_from_libpng_unchanged),
         cmocka_unit_test(a_file_cut_short_is_refused_or_loses_no_pixel),
         cmocka_unit_test(a_changed_bit_gives_an_error_or_the_size_in_the_header),
         cmocka_unit_test(the_pixel_limit_is_checked_before_decoding),

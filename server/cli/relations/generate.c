@@ -16,16 +16,12 @@ static char *image_path(const Batch *batch, size_t index) {
     return g_build_filename(batch->folder, item, NULL);
 }
 
-/* Waiting for the disk after each would take longer than drawing it. labels.csv, which comes last, is what
- * marks a folder as whole. */
+/* labels.csv, which comes last, is what marks a folder as whole. */
 static bool write_image(const Batch *batch, size_t index, GError **error) {
     g_autoptr(Image) image = series_draw(&batch->series, index, batch->parameters[index]);
     g_autoptr(GBytes) png = image_encode(image);
     g_autofree char *path = image_path(batch, index);
-    if (!png)
-        return tercet_fail(error, TERCET_ERROR_STORE, "too little memory to write %s", path);
-    return g_file_set_contents_full(path, g_bytes_get_data(png, NULL), (gssize)g_bytes_get_size(png),
-                                    G_FILE_SET_CONTENTS_NONE, 0666, error);
+    return image_write_encoded(png, path, error);
 }
 
 static bool write_images(const Batch *batch, Progress *progress, GError **error) {
