@@ -1,5 +1,6 @@
 #include "cli/compare/comparison.h"
 #include "cli/shared/further_output.h"
+#include "embed/scoring.h"
 #include "io/csv_writer.h"
 
 #define MAX_DIMS 100
@@ -112,8 +113,7 @@ static bool parse(Cli *cli, CompareOptions *o, GError **error) {
            cli_check_range("--neighbours", o->neighbours, 1, G_MAXINT, error) &&
            cli_check_range("--permutations", o->permutations, 0, MAX_PERMUTATIONS, error) &&
            (o->rows_from == BY_ITEM_NAME || cli_check_range("--rows-from", o->rows_from, 0, 1, error)) &&
-           check_choice("--axes", o->axes, "principal, given", error) &&
-           check_choice("--role", o->role, "train, test, validation", error);
+           check_choice("--axes", o->axes, "principal, given", error) && scoring_find_roles(o->role, error);
 }
 
 static Judgments *read_judgments(const Comparison *comparison, GError **error) {

@@ -3,6 +3,7 @@
 #include "cli/shared/progress.h"
 #include "cli/shared/sharding.h"
 #include "embed/choice.h"
+#include "embed/scoring.h"
 #include "io/csv_writer.h"
 #include "io/item_table.h"
 #include "uncertainty/contrast.h"
@@ -119,11 +120,10 @@ static bool run(Cli *cli, GError **error) {
     if (!cli_parse(cli, entries, error) || !cli_check_range("--dims", dims, 0, FIT_MAX_DIMS, error) ||
         !cli_check_range("--permutations", permutations, 19, 1e6, error))
         return false;
-    ChoiceOptions open = {model_find(model ? model : "ckl"), dims, NAN, seed,
+    ChoiceOptions open = {scoring_find_model(model ? model : "ckl", "", error), dims, NAN, seed,
                           .stop = progress_stop_flag(progress)};
     if (!open.model)
-        return tercet_fail(error, TERCET_ERROR_USAGE,
-                           "there is no model \"%s\"; `tercet fit --help` lists them", model);
+        return false;
     if (!analysis_files_open(cli, &files, NULL, error))
         return false;
     files.wanted.pool = true;

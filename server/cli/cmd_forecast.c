@@ -1,4 +1,5 @@
 #include "cli/shared/forecasting.h"
+#include "embed/scoring.h"
 #include "io/csv_writer.h"
 
 static void write_curve(FILE *file, const json_t *curve) {
@@ -69,10 +70,10 @@ static bool run(Cli *cli, GError **error) {
         !cli_check_range("--target", target, FORECAST_MIN_TARGET, FORECAST_MAX_TARGET, error) ||
         !cli_check_range("--at", at, 0, 1e10, error))
         return false;
-    g_auto(Outlook) outlook = {.fit = {dims, .seed = seed, .model = model_find(model ? model : "ckl")}};
+    g_auto(Outlook) outlook = {
+        .fit = {dims, .seed = seed, .model = scoring_find_model(model ? model : "ckl", "", error)}};
     if (!outlook.fit.model)
-        return tercet_fail(error, TERCET_ERROR_USAGE,
-                           "there is no model \"%s\"; `tercet fit --help` lists them", model);
+        return false;
     if (!analysis_files_open(cli, &files, NULL, error) ||
         !outlook_make(&outlook, files.judgments, selection_kind(files.judgments, &files.wanted),
                       &files.wanted, progress, error))

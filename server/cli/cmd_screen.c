@@ -1,5 +1,6 @@
 #include "cli/shared/analysis_files.h"
 #include "cli/shared/further_output.h"
+#include "embed/scoring.h"
 #include "io/csv_writer.h"
 #include "io/item_table.h"
 #include "io/judgment_writer.h"
@@ -27,8 +28,7 @@ static void review_clear(Review *review) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Review, review_clear)
 
 static bool review_answers(Review *review, const Judgments *judgments, JudgmentKind kind, GError **error) {
-    const unsigned roles = ROLE_BIT(ROLE_TRAIN) | ROLE_BIT(ROLE_TEST) | ROLE_BIT(ROLE_VALIDATION);
-    review->panel = panel_new(judgments, (RowFilter){ANY_QUESTION, roles}, true);
+    review->panel = panel_new(judgments, (RowFilter){ANY_QUESTION, SCORED_ROLES}, true);
     if (kind != KIND_PAIR && !(review->fits = group_fit_screen(review->panel, error)))
         return false;
     review->flags = flags_raise(review->panel, review->fits, kind == KIND_ODD_ONE_OUT ? 1.0 / 3 : 0.5,

@@ -134,11 +134,7 @@ static void describe_ceiling(const Comparison *comparison, const Scoring *scorin
 }
 
 bool comparison_score(Comparison *comparison, Judgments *judgments, GError **error) {
-    const char *wanted = comparison->options.role;
-    unsigned roles = SCORED_ROLES;
-    for (Role role = 0; wanted && role < ROLE_COUNT; role++)
-        if (g_ascii_strcasecmp(wanted, role_names[role]) == 0)
-            roles = ROLE_BIT(role);
+    const unsigned roles = scoring_find_roles(comparison->options.role, NULL);
     g_autofree uint32_t *rows = match_judged(comparison, judgments->items, error);
     if (!rows)
         return false;
@@ -154,7 +150,7 @@ bool comparison_score(Comparison *comparison, Judgments *judgments, GError **err
                            judgments->count, all->unplaced);
     const Ceiling ceiling = ceiling_measure(judgments, ANY_QUESTION);
     g_autoptr(GArray) contenders = g_array_new(FALSE, FALSE, sizeof(Contender));
-    Scoring scoring = {all, wanted ? wanted : "all", &ceiling,
+    Scoring scoring = {all, comparison->options.role ? comparison->options.role : "all", &ceiling,
                        tables_add(comparison->tables, "accuracy", "Share of the answers predicted",
                                   "model:s distances:s answers:s accuracy:f low:f high:f "
                                   "binomial_half_width:f share_of_ceiling:f"),
