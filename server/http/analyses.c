@@ -2,8 +2,8 @@
 #include "http/routes.h"
 #include "hub/pull.h"
 #include "results/staleness.h"
-#include "results/verdict.h"
 #include "results/workspace.h"
+#include "system/time_text.h"
 
 enum { MAX_ARGUMENTS = 200, MAX_FILES = 100, MAX_TITLE = 300 };
 
@@ -57,9 +57,7 @@ static json_t *inputs_of(json_t *files) {
 }
 
 bool analysis_post(Request *request, GError **error) {
-    const Study *study = request_study(request, error);
-    if (!study)
-        return false;
+    const Study *study = request->study;
     json_t *command = json_object_get(request->body, "command"),
            *files = json_object_get(request->body, "files");
     const size_t count = json_array_size(command);
@@ -113,9 +111,7 @@ bool analysis_post(Request *request, GError **error) {
     return reply_new_job(request, (Order){.words = line, .files = files, .about = about}, error);
 }
 
-bool analyses_get(Request *request, GError **error) {
-    if (!request_study(request, error))
-        return false;
+bool analyses_get(Request *request, G_GNUC_UNUSED GError **error) {
     json_t *analyses = runner_list(request->service->runner, request->study->name);
     for (size_t i = 0; i < json_array_size(analyses); i++)
         staleness_mark(json_array_get(analyses, i), request->store, request->study);

@@ -1,7 +1,7 @@
 /* What a stopping rule has done, and the way to undo it. */
 #include "http/routes.h"
-#include "results/verdict.h"
 #include "study/stopping.h"
+#include "system/time_text.h"
 
 json_t *closing_describe(const Study *study, Store *store) {
     json_t *rule = stopping_rule(study);
@@ -16,10 +16,8 @@ json_t *closing_describe(const Study *study, Store *store) {
     return rule;
 }
 
-bool closing_delete(Request *request, GError **error) {
-    const Study *study = request_study(request, error);
-    if (!study)
-        return false;
+bool closing_delete(Request *request, G_GNUC_UNUSED GError **error) {
+    const Study *study = request->study;
     stopping_reopen(study, request->store);
     return reply_json(request, json_pack("{s:o}", "stopping", closing_describe(study, request->store)));
 }

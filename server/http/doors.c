@@ -3,7 +3,7 @@
 #include "http/certificate.h"
 #include "http/listener.h"
 #include "http/router.h"
-#include "worker/rest.h"
+#include "system/thread.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -139,7 +139,7 @@ bool doors_start(Doors *doors, Service *service, GError **error) {
             !(door->daemons[LEAN] = start_daemon(door, service, LEAN_BYTES)))
             return tercet_fail(error, TERCET_ERROR_STORE, "the HTTP server could not start");
     }
-    return doors->started = worker_start(&doors->thread, "http", attend, doors, error);
+    return doors->started = thread_start(&doors->thread, "http", attend, doors, error);
 }
 
 void doors_shut(Doors *doors) {

@@ -39,10 +39,8 @@ bool thumbnail_get(Request *request, GError **error) {
            reply_picture(request, open(path, O_RDONLY | O_CLOEXEC));
 }
 
-bool columns_get(Request *request, GError **error) {
-    const Study *study = request_study(request, error);
-    if (!study)
-        return false;
+bool columns_get(Request *request, G_GNUC_UNUSED GError **error) {
+    const Study *study = request->study;
     json_t *columns = json_object();
     for (const Task *task = study->tasks; task < study->tasks + study->task_count; task++) {
         g_autoptr(json_t) earlier = columns;

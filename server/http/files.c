@@ -13,8 +13,8 @@
 #define HTML "text/html; charset=utf-8"
 /* It ends with the default sources, so that more can be added. */
 #define PAGE_POLICY                                                                                          \
-    "img-src 'self' data: blob:; media-src 'self' blob:; object-src 'none'; base-uri 'none'; default-src "   \
-    "'self'"
+    "img-src 'self' data: blob:; media-src 'self' blob:; object-src 'none'; base-uri 'none'; "               \
+    "default-src 'self'"
 
 static const char *extension_of(const char *name) {
     const char *dot = strrchr(name, '.');

@@ -98,9 +98,7 @@ bool import_post(Request *request, GError **error) {
 }
 
 bool bundle_post(Request *request, GError **error) {
-    const Study *study = request_study(request, error);
-    if (!study)
-        return false;
+    const Study *study = request->study;
     g_autofree char *file = g_strconcat(study->name, "-bundle.zip", NULL);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "export", "--study", study->name, "--output", file, NULL);
@@ -109,9 +107,7 @@ bool bundle_post(Request *request, GError **error) {
 }
 
 bool report_post(Request *request, GError **error) {
-    const Study *study = request_study(request, error);
-    if (!study)
-        return false;
+    const Study *study = request->study;
     const bool simulated = json_is_true(json_object_get(request->body, "simulated"));
     g_autofree char *file = g_strconcat(study->name, simulated ? "-simulated" : "", "-report.html", NULL);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
@@ -122,9 +118,7 @@ bool report_post(Request *request, GError **error) {
 }
 
 bool plan_post(Request *request, GError **error) {
-    const Study *study = request_study(request, error);
-    if (!study)
-        return false;
+    const Study *study = request->study;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "plan", "--study", study->name, "--output", "plan.csv", NULL);
     static const char *const options[] = {

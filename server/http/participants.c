@@ -1,8 +1,8 @@
 /* One participant: what they did, and decisions by hand about them. */
 #include "http/routes.h"
 #include "http/scope.h"
+#include "results/participant_row.h"
 #include "results/presence.h"
-#include "results/verdict.h"
 #include "store/rulings.h"
 
 enum { MAX_REASON = 500, MAX_TRIALS_SHOWN = 2000 };
@@ -13,8 +13,7 @@ static Participant *find_participant(Request *request, const char *name, GError 
         return NULL;
     if (!name)
         return tercet_fail(error, TERCET_ERROR_INPUT, "\"participant\" must be a participant's id"), NULL;
-    const int64_t id = store_find_participant(request->store, scope.cohort, name);
-    Participant *participant = id ? store_get_participant(request->store, id) : NULL;
+    Participant *participant = store_participant_named(request->store, scope.cohort, name);
     if (!participant)
         tercet_fail(error, TERCET_ERROR_NOT_FOUND,
                     "none of the %s participants has that id; choose one from the list",

@@ -4,9 +4,7 @@
 #include "results/payment_list.h"
 
 bool payment_post(Request *request, GError **error) {
-    const Study *study = request_study(request, error);
-    if (!study)
-        return false;
+    const Study *study = request->study;
     const char *list = json_text_at(request->body, "list");
     const json_t *bonus = json_object_get(request->body, "bonus");
     if (!list)

@@ -9,13 +9,8 @@ bool progress_get(Request *request, GError **error) {
 
 /* Whether new participants can still be shown the item. With imports alone there is no telling. */
 static bool is_asked(const Study *study, const Tally *tally, uint32_t item) {
-    bool has_task = false, asked = false;
-    for (const Task *task = study->tasks; task < study->tasks + study->task_count; task++)
-        if (task->id == tally->task && task_is_for(task->settings, tally->condition)) {
-            has_task = true;
-            asked |= g_hash_table_contains(task->shown, GUINT_TO_POINTER(item));
-        }
-    return has_task ? asked : tally->shown[item] > 0;
+    const Task *task = study_task(study, tally->task, tally->condition);
+    return task ? g_hash_table_contains(task->shown, GUINT_TO_POINTER(item)) : tally->shown[item] > 0;
 }
 
 bool coverage_get(Request *request, GError **error) {

@@ -134,7 +134,7 @@ const char *request_text(const Request *request, const char *name, GError **erro
 G_GNUC_WARN_UNUSED_RESULT bool request_write(Request *request, void (*write)(Store *store, void *user),
                                              void *user, GError **error);
 
-/* The study named by the path's first star. */
+/* On a route that anyone may call: the study named by the path's first star. */
 const Study *request_study(const Request *request, GError **error);
 
 /* Adds particulars to the route's entry in the change log. They are kept for good, so no secret and no

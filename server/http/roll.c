@@ -1,7 +1,6 @@
 /* Lists of participants, a page at a time, and the rules that screen them. */
 #include "http/routes.h"
 #include "http/scope.h"
-#include "results/verdict.h"
 
 enum { DEFAULT_PAGE = 100, MAX_PAGE = 10000 };
 

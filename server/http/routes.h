@@ -49,8 +49,6 @@ bool start_job(Request *request, GStrvBuilder *words, const char *const *options
 /* setup.c */
 Handler templates_get, setup_get, source_check_post, source_put, copy_post, withdrawn_post, files_post,
     rehearsal_post, state_put;
-/* A study that its stopping rule has closed counts as closed. */
-const char *state_describe(const Study *study, Store *store);
 /* analyses.c */
 Handler analysis_post, analyses_get, networks_get;
 /* salmon.c */

@@ -8,9 +8,7 @@ static bool has_condition(const Summary *summary, const char *condition) {
 }
 
 bool read_scope(Request *request, Scope *scope, GError **error) {
-    scope->study = request_study(request, error);
-    if (!scope->study)
-        return false;
+    scope->study = request->study;
     const char *pool = request_query(request, "pool"), *task = request_query(request, "task");
     scope->cohort = (Cohort){scope->study->id, POOL_REAL};
     while (pool && !g_str_equal(pool, pool_names[scope->cohort.pool]))

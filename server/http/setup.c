@@ -138,11 +138,6 @@ bool rehearsal_post(Request *request, GError **error) {
     return start_job(request, words, options, NULL, (Order){0}, error);
 }
 
-const char *state_describe(const Study *study, Store *store) {
-    const StudyState state = store_study_state(store, study->id);
-    return study_state_names[state == STUDY_OPEN && stopping_closed(study, store) ? STUDY_CLOSED : state];
-}
-
 bool state_put(Request *request, GError **error) {
     const Study *study = request->study;
     const char *name = json_text_at(request->body, "state");

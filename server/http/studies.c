@@ -3,11 +3,12 @@
 #include "http/routes.h"
 #include "rank/quality.h"
 #include "results/categories.h"
-#include "results/verdict.h"
+#include "system/time_text.h"
 
 #include "study/links.h"
 #include "study/platform.h"
 #include "study/settings.h"
+#include "study/stopping.h"
 #include "uncertainty/sampler_gain.h"
 
 static json_t *describe_study(Store *store, const Study *study, Membership membership) {
@@ -25,7 +26,7 @@ static json_t *describe_study(Store *store, const Study *study, Membership membe
                   "conditions", json_object_get(study->settings, "conditions"), "target",
                   settings_in(study->settings, "participants", "target"), "pools", pools);
     json_object_set_new(description, "role", json_string(membership_names[membership]));
-    json_object_set_new(description, "state", json_string(state_describe(study, store)));
+    json_object_set_new(description, "state", json_string(study_state_names[stopping_state(study, store)]));
     json_object_update_new(description, links_describe(study, ""));
     return description;
 }
@@ -141,10 +142,8 @@ static json_t *describe_item(const Study *study, uint32_t number) {
                      item->url);
 }
 
-bool items_get(Request *request, GError **error) {
-    const Study *study = request_study(request, error);
-    if (!study)
-        return false;
+bool items_get(Request *request, G_GNUC_UNUSED GError **error) {
+    const Study *study = request->study;
     json_t *items = json_array();
     for (uint32_t i = 0; i < study->items->len; i++)
         json_array_append_new(items, describe_item(study, i));
@@ -152,9 +151,9 @@ bool items_get(Request *request, GError **error) {
 }
 
 bool links_get(Request *request, GError **error) {
-    const Study *study = request_study(request, error);
+    const Study *study = request->study;
     guint64 first = 1, count = 20;
-    if (!study || !read_count(request, "first", LINKS_MAX_FIRST, &first, error) ||
+    if (!read_count(request, "first", LINKS_MAX_FIRST, &first, error) ||
         !read_count(request, "count", LINKS_MAX_COUNT, &count, error))
         return false;
     json_t *links = links_single_use(study, "", first, count, error);
@@ -268,9 +267,7 @@ static void remove_some(Store *store, void *user) {
 }
 
 bool simulated_delete(Request *request, GError **error) {
-    const Study *study = request_study(request, error);
-    if (!study)
-        return false;
+    const Study *study = request->study;
     for (Removal removal = {study->id, true}; removal.more;)
         if (!lane_call(request->service->lanes[LANE_WRITE], remove_some, &removal, error))
             return false;

@@ -84,8 +84,8 @@ static bool is_shut_to(Store *store, const Study *study, const Entry *entry, Stu
         return false;
     if (entry->state != ENTRY_READY)
         return state == STUDY_DRAFT;
-    const int64_t id = store_find_participant(store, (Cohort){study->id, POOL_REAL}, entry->name);
-    g_autofree Participant *known = id ? store_get_participant(store, id) : NULL;
+    g_autofree Participant *known =
+        store_participant_named(store, (Cohort){study->id, POOL_REAL}, entry->name);
     return !known || known->outcome == OUTCOME_FULL;
 }
 

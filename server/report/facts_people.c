@@ -1,9 +1,10 @@
 #include "report/facts.h"
 
-#include "results/verdict.h"
+#include "study/design.h"
 #include "study/exclusion.h"
 #include "study/platform.h"
 #include "study/settings.h"
+#include "system/time_text.h"
 
 enum { DAY_BYTES = 10 };
 
@@ -74,7 +75,6 @@ static void count_member(json_t *people, const Study *study, const Participant *
     Participant unruled = *row;
     unruled.ruling = RULING_NONE;
     count_in(people, "kept_by_hand", !reason && participant_excluded(study, &unruled));
-    count_in(people, "reordered", row->task_order > 0);
     count_in(people, "excluded", reason);
     count_in(people, "kept", !reason);
     if (reason)
@@ -96,12 +96,14 @@ json_t *facts_of_people(const Roster *roster, Pool pool, GError **error) {
         if (!row->progress.answered)
             continue;
         count_member(people, roster->study, row);
-        if (!row->version)
-            continue;
-        const Study *taken = catalog_version(roster->catalog, roster->store, row->version, error);
+        const Study *taken = row->version
+                                 ? catalog_version(roster->catalog, roster->store, row->version, error)
+                                 : roster->study;
         if (!taken)
             return NULL;
-        list_once(json_object_get(people, "platforms"), platform_of(taken->settings)->title);
+        count_in(people, "reordered", design_reorders(taken, row->condition, row->task_order));
+        if (row->version)
+            list_once(json_object_get(people, "platforms"), platform_of(taken->settings)->title);
     }
     Attendance attendance = {people, .first = INT64_MAX};
     store_each_participant(roster->store, (Cohort){roster->study->id, pool}, attend, &attendance);

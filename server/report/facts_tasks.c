@@ -53,22 +53,21 @@ static Tally *find_tally(Counting *counting, int64_t task, const TaskLabel *labe
 /* The wording may have changed while the study ran, so it is read from the version that a person took. */
 static void note_wording(Tally *tally, const Roster *roster, const Participant *row) {
     const Study *taken = catalog_version(roster->catalog, roster->store, row->version, NULL);
-    for (const Task *task = taken->tasks; task < taken->tasks + taken->task_count; task++) {
-        if (task->id != tally->task || !task_is_for(task->settings, row->condition))
-            continue;
-        const char *prompt = json_text_at(task->settings, "prompt");
-        list_once(json_object_get(tally->wording, "prompts"), prompt && *prompt ? prompt : NULL);
-        const size_t entries = json_array_size(json_object_get(task->settings, "features")) +
-                               json_array_size(json_object_get(task->settings, "questions"));
-        json_object_set_new(tally->wording, "entries", json_integer((json_int_t)entries));
-        if (!task->labels)
-            continue;
-        const json_int_t ms = json_integer_at(task->settings, "exposure_ms");
-        g_autofree char *exposure = ms ? g_strdup_printf("for %lld ms", ms) : g_strdup("until the response");
-        list_once(json_object_get(tally->wording, "exposures"), exposure);
-        for (size_t label = 0; label < 2; label++)
-            list_once(json_object_get(tally->wording, "labels"), category_name(task, label));
-    }
+    const Task *task = study_task(taken, tally->task, row->condition);
+    if (!task)
+        return;
+    const char *prompt = json_text_at(task->settings, "prompt");
+    list_once(json_object_get(tally->wording, "prompts"), prompt && *prompt ? prompt : NULL);
+    const size_t entries = json_array_size(json_object_get(task->settings, "features")) +
+                           json_array_size(json_object_get(task->settings, "questions"));
+    json_object_set_new(tally->wording, "entries", json_integer((json_int_t)entries));
+    if (!task->labels)
+        return;
+    const json_int_t ms = json_integer_at(task->settings, "exposure_ms");
+    g_autofree char *exposure = ms ? g_strdup_printf("for %lld ms", ms) : g_strdup("until the response");
+    list_once(json_object_get(tally->wording, "exposures"), exposure);
+    for (size_t label = 0; label < 2; label++)
+        list_once(json_object_get(tally->wording, "labels"), category_name(task, label));
 }
 
 static void count_answer(Tally *tally, const Roster *roster, const Answer *answer, const Person *person) {

@@ -128,8 +128,8 @@ static void describe_ranking(Prose *prose, const json_t *entry) {
 static void describe_learning(Prose *prose, const json_t *learning) {
     say(prose,
         "Category learning was analysed in the %s who finished, with t-tests of accuracy over participants "
-        "(%s). "
-        "A participant counted as having learned with over %g%% right in the last block with feedback. ",
+        "(%s). A participant counted as having learned with over %g%% right in the last block with "
+        "feedback. ",
         counted(json_integer_at(learning, "participants"), "retained participant").text,
         cite(prose, SOURCE_BAKER), 100 * json_number_value(json_object_get(learning, "criterion")));
 }

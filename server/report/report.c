@@ -7,8 +7,8 @@
 #include "results/bundle_parts.h"
 #include "results/categories.h"
 #include "results/publication.h"
-#include "results/verdict.h"
 #include "store/folder.h"
+#include "system/time_text.h"
 
 static bool add_result(const Published *published, void *results, G_GNUC_UNUSED GError **error) {
     const Question *question = published->question;
@@ -77,8 +77,7 @@ static json_t *pictures_of(const Roster *roster, GError **error) {
     for (uint32_t i = 0; i < study->items->len; i++) {
         if (!study_item(study, i)->file)
             continue;
-        g_autofree char *path =
-            g_build_filename(store_folder(roster->store), "media", study_item(study, i)->file, NULL);
+        g_autofree char *path = folder_media_path(store_folder(roster->store), study_item(study, i)->file);
         g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, false, error);
         if (!mapped)
             return NULL;

@@ -1,4 +1,5 @@
 #include "results/attendance.h"
+#include "base/order.h"
 
 static void add_to(json_t *row, const char *key, bool counts) {
     json_integer_set(json_object_get(row, key), json_integer_at(row, key) + counts);
@@ -76,13 +77,8 @@ static json_t *list_counts(const size_t *counts, size_t size) {
     return list;
 }
 
-static int compare_durations(const void *first, const void *second) {
-    const double a = *(const double *)first, b = *(const double *)second;
-    return (a > b) - (a < b);
-}
-
 static double median(GArray *values) {
-    g_array_sort(values, compare_durations);
+    g_array_sort(values, doubles_ascending);
     return values->len ? (g_array_index(values, double, (values->len - 1) / 2) +
                           g_array_index(values, double, values->len / 2)) /
                              2

@@ -2,7 +2,7 @@
 
 #include "results/categories.h"
 #include "results/export_forms.h"
-#include "results/verdict.h"
+#include "results/participant_row.h"
 #include "store/folder.h"
 
 static bool write_members(const Export *export, FILE *file, G_GNUC_UNUSED GError **error) {

@@ -11,18 +11,13 @@ enum { DOS_DATE = (2000 - 1980) << 9 | 1 << 5 | 1 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_t, zip_discard)
 
-static char *place(const char *folder, const char *name, GError **error) {
-    g_autofree char *path = g_build_filename(folder, name, NULL), *parent = g_path_get_dirname(path);
-    return folder_make(parent, error) ? g_steal_pointer(&path) : NULL;
-}
-
 Output *bundle_open_file(const char *folder, const char *name, GError **error) {
-    g_autofree char *path = place(folder, name, error);
+    g_autofree char *path = folder_make_way(folder, name, error);
     return path ? output_open(path, error) : NULL;
 }
 
 bool bundle_put_file(const char *folder, const char *name, const char *bytes, size_t size, GError **error) {
-    g_autofree char *path = place(folder, name, error);
+    g_autofree char *path = folder_make_way(folder, name, error);
     return path && g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0644, error);
 }
 

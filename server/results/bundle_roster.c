@@ -48,12 +48,6 @@ static void add_member(const Participant *participant, void *user) {
     g_array_append_val(roster->members, member);
 }
 
-static void add_task(const TaskRow *row, void *user) {
-    Roster *roster = user;
-    const TaskLabel label = {g_string_chunk_insert(roster->texts, row->name), task_type_find(row->type)};
-    g_hash_table_insert(roster->tasks, GSIZE_TO_POINTER(row->id), g_memdup2(&label, sizeof label));
-}
-
 static int compare_places(const void *a, const void *b) {
     return strcmp(((const Member *)a)->place.text, ((const Member *)b)->place.text);
 }
@@ -103,7 +97,7 @@ Roster *roster_open(Store *store, Catalog *catalog, const char *study, Pool pool
     const Cohort cohort = {roster->study->id, pool};
     roster->last_answer = store_last_answer(store, cohort);
     store_each_participant(store, cohort, add_member, roster);
-    store_each_task(store, cohort.study, add_task, roster);
+    task_labels_read(store, cohort.study, roster->tasks, roster->texts);
     rename_members(roster);
     name_items(roster);
     return store_commit(store, error) ? g_steal_pointer(&roster) : NULL;

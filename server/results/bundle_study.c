@@ -1,5 +1,6 @@
 #include "results/bundle_parts.h"
 
+#include "store/folder.h"
 #include "study/category.h"
 #include "study/sampler.h"
 #include "study/settings.h"
@@ -66,7 +67,7 @@ static void redact_pages(json_t *shared, const json_t *settings) {
 static bool put_stimulus(const char *folder, const Roster *roster, const char *set, uint32_t item,
                          GError **error) {
     g_autofree char *stored =
-        g_build_filename(store_folder(roster->store), "media", study_item(roster->study, item)->file, NULL);
+        folder_media_path(store_folder(roster->store), study_item(roster->study, item)->file);
     g_autofree char *name = g_build_filename(set, names_get(roster->items, item), NULL), *bytes = NULL;
     size_t size;
     return g_file_get_contents(stored, &bytes, &size, error) &&
@@ -158,12 +159,8 @@ static bool put_labels(const char *folder, const Roster *roster, const Task *tas
 
 static bool put_withdrawn(const char *folder, const Roster *roster, GError **error) {
     const Study *study = roster->study;
-    g_autofree bool *shown = g_new0(bool, study->items->len);
-    for (const Task *task = study->tasks; task < study->tasks + study->task_count; task++)
-        for (size_t i = 0; i < task->items->len; i++)
-            shown[g_array_index(task->items, uint32_t, i)] = true;
     for (uint32_t item = 0; item < study->items->len; item++)
-        if (!shown[item] && study_item(study, item)->file &&
+        if (study_has_retired(study, item) && study_item(study, item)->file &&
             !put_stimulus(folder, roster, BUNDLE_WITHDRAWN, item, error))
             return false;
     return true;

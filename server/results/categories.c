@@ -81,12 +81,8 @@ static void put_row(const Answer *answer, const Person *person, const TaskLabel 
     csv_end_row(csv);
 }
 
-static Ledger *open_ledger(const Export *export, GError **error) {
-    return ledger_open(export->store, export->catalog, export->study->name, export->pool, error);
-}
-
 bool export_category(const Export *export, FILE *file, GError **error) {
-    g_autoptr(Ledger) ledger = open_ledger(export, error);
+    g_autoptr(Ledger) ledger = export_ledger(export, error);
     Reading reading = {export, ledger, .csv.file = file};
     export_put_header(&reading.csv, columns);
     return ledger && export_read(export, ledger, put_row, &reading, error);
@@ -120,7 +116,7 @@ static json_t *list_phases(const Study *study) {
 }
 
 json_t *categories_report(const Export *export, GError **error) {
-    g_autoptr(Ledger) ledger = open_ledger(export, error);
+    g_autoptr(Ledger) ledger = export_ledger(export, error);
     g_autoptr(Learning) learning = learning_new();
     Reading reading = {export, ledger, .learning = learning};
     const bool read =

@@ -7,12 +7,17 @@
 #include "results/categories.h"
 #include "results/export_forms.h"
 #include "results/export_layouts.h"
-#include "results/verdict.h"
+#include "results/participant_row.h"
+#include "system/time_text.h"
 
 void export_put_header(CsvWriter *csv, const char *const *columns) {
     for (; *columns; columns++)
         csv_put_text(csv, *columns);
     csv_end_row(csv);
+}
+
+Ledger *export_ledger(const Export *export, GError **error) {
+    return ledger_open(export->store, export->catalog, export->study->name, export->pool, error);
 }
 
 bool export_read(const Export *export, const Ledger *ledger, EntryVisitor visit, void *user, GError **error) {
@@ -86,8 +91,7 @@ static void put_response(const Answer *answer, const Person *person, const TaskL
 }
 
 static bool write_responses(const Export *export, FILE *file, GError **error) {
-    g_autoptr(Ledger) ledger =
-        ledger_open(export->store, export->catalog, export->study->name, export->pool, error);
+    g_autoptr(Ledger) ledger = export_ledger(export, error);
     if (!ledger)
         return false;
     Writing writing = {export, export_items(export, ledger), {.file = file}};
@@ -136,8 +140,7 @@ static bool write_participants(const Export *export, FILE *file, GError **error)
 Results *export_results(const Export *export, unsigned kinds, GError **error) {
     if (export->results)
         return results_ref(export->results);
-    g_autoptr(Ledger) ledger =
-        ledger_open(export->store, export->catalog, export->study->name, export->pool, error);
+    g_autoptr(Ledger) ledger = export_ledger(export, error);
     g_auto(Snapshot) snapshot = {0};
     return ledger ? results_compute(ledger, &snapshot, export->store, kinds, NULL, error) : NULL;
 }

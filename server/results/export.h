@@ -21,8 +21,8 @@ typedef bool TableTest(const Export *export);
 
 typedef struct {
     const char *name, *extension;
-    const char *
-        starts_with; /* its first columns; NULL for another tool's layout, which is written only on request */
+    /* Its first columns; NULL for another tool's layout, which is written only on request. */
+    const char *starts_with;
     TableWriter *write;
     unsigned kinds;     /* there is one for each task and condition of these; 0 for just one */
     TableTest *applies; /* or NULL if it always does */
@@ -38,6 +38,7 @@ const ExportTable *export_find(const char *name, GError **error);
 /* The results of the kinds given, from what is stored now. */
 Results *export_results(const Export *export, unsigned kinds, GError **error);
 
+Ledger *export_ledger(const Export *export, GError **error);
 /* Visits the roster's answers if there is one, and otherwise the ledger's. */
 G_GNUC_WARN_UNUSED_RESULT bool export_read(const Export *export, const Ledger *ledger, EntryVisitor visit,
                                            void *user, GError **error);

@@ -1,6 +1,6 @@
 #include "results/export_forms.h"
 
-#include "results/verdict.h"
+#include "system/time_text.h"
 
 /* A table with a column for each question or feature that any answer has. */
 typedef struct {
@@ -50,8 +50,7 @@ static void put_form(const Answer *answer, const Person *person, const TaskLabel
 }
 
 static bool write_forms(const Export *export, const char *type, FILE *file, GError **error) {
-    g_autoptr(Ledger) ledger =
-        ledger_open(export->store, export->catalog, export->study->name, export->pool, error);
+    g_autoptr(Ledger) ledger = export_ledger(export, error);
     g_autoptr(Names) columns = names_new();
     FormTable table = {export, ledger, task_type_find(type), columns, {.file = file}};
     if (!ledger || !export_read(export, ledger, gather_columns, &table, error))

@@ -6,13 +6,6 @@
 /* Looking only this often also keeps a stopping rule from catching every lucky estimate. */
 #define DUE_CHANGE 0.05
 
-static const Task *task_of(const Study *study, const Finding *finding) {
-    for (const Task *task = study->tasks; task < study->tasks + study->task_count; task++)
-        if (task->id == finding->task_id && task_is_for(task->settings, finding->condition))
-            return task;
-    return NULL;
-}
-
 static json_int_t answers_of(const Finding *finding) {
     return (json_int_t)finding->used[ROLE_TRAIN] + (json_int_t)finding->used[ROLE_TEST];
 }
@@ -69,7 +62,9 @@ static json_t *make_one(const Finding *finding, const Ledger *ledger, Judgments 
     g_autofree Forecast *forecast =
         (open ? forecast_make_open : forecast_make)(judgments, question, &refits, &error);
     if (forecast)
-        json_object_update_new(entry, describe(forecast, task_of(ledger->study, finding), ledger));
+        json_object_update_new(
+            entry,
+            describe(forecast, study_task(ledger->study, finding->task_id, finding->condition), ledger));
     else
         json_object_set_new(entry, "note", json_string(error->message));
     return entry;

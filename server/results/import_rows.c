@@ -123,13 +123,12 @@ static const Guest *mark_repeated(ImportRows *rows, Store *store, size_t first, 
 
 /* Takes the name over. */
 static void look_up(ImportRows *rows, Store *store, Guest *guest, char *name) {
-    const int64_t id = store_find_participant(store, rows->cohort, name);
-    g_autofree Participant *known = id ? store_get_participant(store, id) : NULL;
+    g_autofree Participant *known = store_participant_named(store, rows->cohort, name);
     g_free(guest->name);
     guest->row = known ? *known : (Participant){.cohort = rows->cohort};
     guest->row.name = guest->name = name;
     guest->row.secret = guest->row.code = guest->row.params = guest->row.browser = guest->row.condition =
-        NULL;
+        guest->row.ruling_reason = NULL;
     guest->stored = guest->row.progress.answered;
 }
 

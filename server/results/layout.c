@@ -46,21 +46,15 @@ static void put_row(const Answer *answer, const Person *person, const TaskLabel 
     walk->layout->written++;
 }
 
-static int compare_items(const void *a, const void *b, void *names) {
-    return targets_compare_files(names_get(names, *(const uint32_t *)a),
-                                 names_get(names, *(const uint32_t *)b));
-}
-
 GArray *layout_order(const Study *study) {
     GArray *order = g_array_copy(study->targets);
     if (study->task_count == 0)
-        g_array_sort_with_data(order, compare_items, study->item_names);
+        targets_sort(order, study);
     return order;
 }
 
 bool layout_write(Layout *layout, const Export *export, FILE *file, GError **error) {
-    g_autoptr(Ledger) ledger =
-        ledger_open(export->store, export->catalog, export->study->name, export->pool, error);
+    g_autoptr(Ledger) ledger = export_ledger(export, error);
     Walk walk = {layout, .narrowing = export->narrowing};
     const bool read = ledger && ledger_read(ledger, export->store, 0, survey_row, &walk, error);
     g_autofree char *condition = walk.condition, *other_condition = walk.other_condition;

@@ -1,7 +1,7 @@
 /* What the exports in other tools' layouts share. */
 #pragma once
 #include "results/export.h"
-#include "results/verdict.h"
+#include "system/time_text.h"
 
 typedef struct Layout Layout;
 

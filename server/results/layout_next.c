@@ -34,15 +34,15 @@ static GArray *next_order(const Study *study) {
 
 static void start(Layout *layout) {
     Next *next = layout->user;
-    next->experiment = secret_hash(layout->study->name, strlen(layout->study->name));
+    next->experiment = secret_hash_text(layout->study->name);
     next->experiment.text[UID_DIGITS] = '\0';
     g_autoptr(GArray) order = next_order(layout->study);
     next->index = targets_invert((uint32_t *)order->data, order->len);
     const bool triplets = layout->kind == KIND_TRIPLET;
     fprintf(layout->csv.file,
-            ",alg_id,alg_label,%sexp_uid,left_id,network_delay,participant_uid,query_uid,response_time,right_"
-            "id,%starget_left,"
-            "target_right,target_winner,timestamp_answer_received,timestamp_query_generated,winner_id\n",
+            ",alg_id,alg_label,%sexp_uid,left_id,network_delay,participant_uid,query_uid,response_time,"
+            "right_id,%starget_left,target_right,target_winner,"
+            "timestamp_answer_received,timestamp_query_generated,winner_id\n",
             triplets ? "center_id," : "", triplets ? "target_center," : "");
 }
 
@@ -70,7 +70,7 @@ static void put(Layout *layout, const LayoutRow *row) {
     g_autofree char *participant = g_strconcat(next->experiment.text, "_", row->person->name, NULL);
     g_autofree char *query = g_strdup_printf("%s-%u", participant, answer->n);
     csv_put_text(csv, participant);
-    csv_put_text(csv, secret_hash(query, strlen(query)).text);
+    csv_put_text(csv, secret_hash_text(query).text);
     csv_put_number(csv, round(answer->rt_ms * 1000) / 1e6);
     csv_put_integer(csv, index[row->right]);
     const uint32_t shown[] = {answer->head, row->left, row->right, row->judgment.winner};

@@ -17,10 +17,19 @@ static void add_person(const Participant *participant, void *user) {
     ledger->excluded += person.excluded;
 }
 
+typedef struct {
+    GHashTable *labels;
+    GStringChunk *texts;
+} Labelling;
+
 static void add_task(const TaskRow *row, void *user) {
-    Ledger *ledger = user;
-    const TaskLabel label = {g_string_chunk_insert(ledger->texts, row->name), task_type_find(row->type)};
-    g_hash_table_insert(ledger->tasks, GSIZE_TO_POINTER(row->id), g_memdup2(&label, sizeof label));
+    const Labelling *labelling = user;
+    const TaskLabel label = {g_string_chunk_insert(labelling->texts, row->name), task_type_find(row->type)};
+    g_hash_table_insert(labelling->labels, GSIZE_TO_POINTER(row->id), g_memdup2(&label, sizeof label));
+}
+
+void task_labels_read(Store *store, int64_t study, GHashTable *labels, GStringChunk *texts) {
+    store_each_task(store, study, add_task, &(Labelling){labels, texts});
 }
 
 Ledger *ledger_open(Store *store, Catalog *catalog, const char *study, Pool pool, GError **error) {
@@ -40,7 +49,7 @@ Ledger *ledger_open(Store *store, Catalog *catalog, const char *study, Pool pool
         ledger->last_answer = store_last_answer(store, ledger->cohort);
         ledger->screening = screening_tag(store, ledger->study, pool);
         store_each_participant(store, ledger->cohort, add_person, ledger);
-        store_each_task(store, row.id, add_task, ledger);
+        task_labels_read(store, row.id, ledger->tasks, ledger->texts);
     }
     return store_commit(store, error) && ledger->study ? g_steal_pointer(&ledger) : NULL;
 }

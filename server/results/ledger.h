@@ -15,6 +15,10 @@ typedef struct {
     const TaskType *type;
 } TaskLabel;
 
+/* Adds each task that the study has had to `labels` (id -> TaskLabel, for g_free), with its name in `texts`.
+ */
+void task_labels_read(Store *store, int64_t study, GHashTable *labels, GStringChunk *texts);
+
 typedef struct {
     Cohort cohort;
     const Study *study;

@@ -1,7 +1,7 @@
 #include "results/payment.h"
 
+#include "results/participant_row.h"
 #include "results/payment_files.h"
-#include "results/verdict.h"
 #include "study/platform.h"
 #include "study/settings.h"
 

@@ -1,6 +1,6 @@
 #include "results/presence.h"
 
-#include "results/verdict.h"
+#include "results/participant_row.h"
 #include "study/design.h"
 
 const char *const presence_names[PRESENCE_COUNT] = {"active",   "finished",    "gone",     "stopped",

@@ -47,13 +47,12 @@ static bool link_items(const Export *export, const Task *only, const char *folde
                            g_str_equal(export->narrowing.task, json_text_at(task->settings, "name"));
     if (!only)
         want_judged(export, (Wanting){study, wanted});
-    g_autofree char *data = g_canonicalize_filename(store_folder(export->store), NULL);
     for (uint32_t i = 0; i < study->items->len; i++) {
         if (!wanted[i] || !study_item(study, i)->file)
             continue;
         g_autofree char *joined = g_build_filename(folder, names_get(study->item_names, i), NULL);
         g_autofree char *path = g_canonicalize_filename(joined, NULL), *parent = g_path_get_dirname(path);
-        g_autofree char *stored = g_build_filename(data, "media", study_item(study, i)->file, NULL);
+        g_autofree char *stored = folder_media_path(store_folder(export->store), study_item(study, i)->file);
         if (!g_str_equal(path, joined))
             return tercet_fail(error, TERCET_ERROR_INPUT, "the item \"%s\" cannot be a file's name",
                                names_get(study->item_names, i));

@@ -5,8 +5,8 @@
 
 #define SELECT_ACCOUNT "SELECT id, administrator, name, password_hash FROM account "
 #define LINK_WORKS                                                                                           \
-    "link_expires_at > ?1 AND (link_maker = 0 OR link_maker IN (SELECT id FROM account WHERE "               \
-    "administrator))"
+    "link_expires_at > ?1"                                                                                   \
+    " AND (link_maker = 0 OR link_maker IN (SELECT id FROM account WHERE administrator))"
 
 enum { MAX_NAME = 80 };
 
@@ -40,7 +40,7 @@ Account store_account_named(Store *store, const char *name) {
 }
 
 Account store_account_of_link(Store *store, const char *link) {
-    const Hex128 hash = secret_hash(link, strlen(link));
+    const Hex128 hash = secret_hash_text(link);
     g_autoptr(Rows) rows = sql_query(store, SELECT_ACCOUNT "WHERE link_hash = ?2 AND " LINK_WORKS,
                                      sql_int(store_now()), sql_text(hash.text));
     return next_account(store, rows);
@@ -70,7 +70,7 @@ void store_set_administrator(Store *store, int64_t id, bool administrator) {
 }
 
 void store_set_password(Store *store, int64_t id, const char *hash, const char *kept_session) {
-    const Hex128 kept = kept_session ? secret_hash(kept_session, strlen(kept_session)) : (Hex128){""};
+    const Hex128 kept = kept_session ? secret_hash_text(kept_session) : (Hex128){""};
     sql_run(store,
             "UPDATE account SET password_hash = ?, link_hash = NULL, link_expires_at = NULL WHERE id = ?",
             sql_text(hash), sql_int(id));
@@ -79,7 +79,7 @@ void store_set_password(Store *store, int64_t id, const char *hash, const char *
 }
 
 void store_set_link(Store *store, int64_t id, const char *link, int64_t expires_at) {
-    const Hex128 hash = secret_hash(link, strlen(link));
+    const Hex128 hash = secret_hash_text(link);
     sql_run(store, "UPDATE account SET link_hash = ?, link_expires_at = ?, link_maker = ? WHERE id = ?",
             sql_text(hash.text), sql_int(expires_at), sql_int(store->actor.account), sql_int(id));
 }
@@ -95,8 +95,8 @@ bool store_has_administrator(Store *store, int64_t except) {
 }
 
 #define STUDIES_WHERE(test)                                                                                  \
-    "json((SELECT json_group_array(name) FROM member JOIN study ON study.id = study WHERE account = "        \
-    "account.id AND version AND " test "))"
+    "json((SELECT json_group_array(name) FROM member JOIN study ON study.id = study"                         \
+    " WHERE account = account.id AND version AND " test "))"
 
 json_t *store_list_accounts(Store *store) {
     /* clang-format off */

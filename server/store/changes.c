@@ -16,11 +16,12 @@ void store_log(Store *store, int64_t study, const char *what, const char *detail
             sql_int(study), sql_text(what), sql_text(valid));
 }
 
-#define SELECT_CHANGES(test)                                                                                 \
-    "SELECT json_object('id', id, 'at', " SQL_TIME(                                                          \
-        "at") ", 'who', who, 'via', via, 'study', (SELECT name FROM study WHERE id = change.study), "        \
-              "'what', what, 'detail', detail)"                                                              \
-              " FROM change WHERE " test " AND id < ?2 ORDER BY id DESC LIMIT ?3"
+/* clang-format off */
+#define SELECT_CHANGES(test) \
+    "SELECT json_object('id', id, 'at', " SQL_TIME("at") ", 'who', who, 'via', via," \
+    " 'study', (SELECT name FROM study WHERE id = change.study), 'what', what, 'detail', detail)" \
+    " FROM change WHERE " test " AND id < ?2 ORDER BY id DESC LIMIT ?3"
+/* clang-format on */
 
 json_t *store_list_changes(Store *store, int64_t study, int64_t before, int64_t limit) {
     return sql_json_rows(store, study ? SELECT_CHANGES("study = ?1") : SELECT_CHANGES("?1 = 0"),

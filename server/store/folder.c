@@ -61,8 +61,13 @@ int folder_open_scratch(const char *folder, GError **error) {
     return descriptor;
 }
 
+char *folder_media_path(const char *folder, const char *file) {
+    g_autofree char *path = g_build_filename(folder, MEDIA_FOLDER, file, NULL);
+    return g_canonicalize_filename(path, NULL);
+}
+
 bool folder_put_media(const char *folder, const char *file, GBytes *contents, GError **error) {
-    g_autofree char *media = g_build_filename(folder, "media", NULL);
+    g_autofree char *media = g_build_filename(folder, MEDIA_FOLDER, NULL);
     g_autofree char *path = g_build_filename(media, file, NULL);
     if (g_file_test(path, G_FILE_TEST_EXISTS))
         return true;
@@ -79,12 +84,17 @@ bool folder_put_media(const char *folder, const char *file, GBytes *contents, GE
 int folder_open_media(const char *folder, const char *file) {
     if (!g_ascii_isxdigit(file[0]) || strchr(file, '/'))
         return -1;
-    g_autofree char *path = g_build_filename(folder, "media", file, NULL);
+    g_autofree char *path = g_build_filename(folder, MEDIA_FOLDER, file, NULL);
     return open(path, O_RDONLY | O_CLOEXEC);
 }
 
 bool folder_make(const char *folder, GError **error) {
     return checked(g_mkdir_with_parents(folder, 0700), folder, error) == 0;
+}
+
+char *folder_make_way(const char *folder, const char *name, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL), *parent = g_path_get_dirname(path);
+    return folder_make(parent, error) ? g_steal_pointer(&path) : NULL;
 }
 
 static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *info, G_GNUC_UNUSED int kind,
@@ -127,7 +137,7 @@ bool folder_check_room(const char *folder, uint64_t bytes, GError **error) {
 Hex128 folder_tag(const char *folder) {
     g_autofree char *resolved = realpath(folder, NULL);
     const char *path = resolved ? resolved : folder;
-    return secret_hash(path, strlen(path));
+    return secret_hash_text(path);
 }
 
 void scratch_folder_free(ScratchFolder folder) {

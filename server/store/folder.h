@@ -24,6 +24,11 @@ char *folder_read_claim(const char *folder, const char *name);
 /* A file with no name, which vanishes when it is closed. -1 on failure. */
 int folder_open_scratch(const char *folder, GError **error);
 
+#define MEDIA_FOLDER "media"
+
+/* Where an item's file is kept, as an absolute path (g_free). */
+char *folder_media_path(const char *folder, const char *file);
+
 /* Puts an item's file on disk, unless it is already there. */
 G_GNUC_WARN_UNUSED_RESULT bool folder_put_media(const char *folder, const char *file, GBytes *contents,
                                                 GError **error);
@@ -33,6 +38,9 @@ int folder_open_media(const char *folder, const char *file);
 
 /* Makes a folder that only its owner can enter, and any above it. */
 G_GNUC_WARN_UNUSED_RESULT bool folder_make(const char *folder, GError **error);
+/* The path of `name` within the folder (g_free), once the folders on the way to it have been made. */
+char *folder_make_way(const char *folder, const char *name, GError **error);
+
 /* Removes a folder with all that is in it, without following links. */
 void folder_remove(const char *folder);
 

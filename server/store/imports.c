@@ -16,10 +16,11 @@ int64_t store_add_import(Store *store, int64_t study, const char *source) {
 void store_complete_import(Store *store, int64_t import) {
     const int64_t study =
         sql_run(store, "UPDATE import SET complete = 1 WHERE id = ? RETURNING study", sql_int(import));
-    g_autofree char *count = sql_fetch_text(store,
-                                            "SELECT count(*) || ' new participant' || iif(count(*) = 1, '', "
-                                            "'s') FROM participant WHERE study = ? AND import = ?",
-                                            sql_int(study), sql_int(import));
+    g_autofree char *count =
+        sql_fetch_text(store,
+                       "SELECT count(*) || ' new participant' || iif(count(*) = 1, '', 's')"
+                       " FROM participant WHERE study = ? AND import = ?",
+                       sql_int(study), sql_int(import));
     store_log(store, study, "imported answers", count);
 }
 

@@ -1,6 +1,7 @@
 #include "store/lane.h"
 
 #include "system/log.h"
+#include "system/thread.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -64,15 +65,12 @@ Lane *lane_start(const char *name, const char *folder, StoreMode mode, size_t th
     for (; lane->count < threads; lane->count++) {
         Runner *runner = &lane->runners[lane->count];
         *runner = (Runner){.lane = lane, .store = store_open(folder, mode, error)};
-        if (runner->store && pthread_create(&runner->thread, NULL, run_jobs, runner) != 0) {
-            tercet_fail(error, TERCET_ERROR_STORE, "cannot start a thread");
+        if (runner->store && !thread_start(&runner->thread, name, run_jobs, runner, error))
             g_clear_pointer(&runner->store, store_close);
-        }
         if (!runner->store) {
             lane_free(lane);
             return NULL;
         }
-        pthread_setname_np(runner->thread, name);
     }
     return lane;
 }

@@ -24,8 +24,8 @@ json_t *store_list_roles(Store *store, int64_t study) {
     return sql_json_rows(
         store,
         "SELECT json_object('name', name, 'role', CASE WHEN administrator THEN 'administrator'"
-        " WHEN owner THEN ? WHEN NOT owner THEN ? ELSE ? END) FROM account LEFT JOIN member ON account = id "
-        "AND study = ? ORDER BY name_key",
+        " WHEN owner THEN ? WHEN NOT owner THEN ? ELSE ? END)"
+        " FROM account LEFT JOIN member ON account = id AND study = ? ORDER BY name_key",
         sql_text(membership_names[MEMBER_OWNER]), sql_text(membership_names[MEMBER_READER]),
         sql_text(membership_names[MEMBER_NONE]), sql_int(study));
 }

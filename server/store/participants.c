@@ -17,9 +17,8 @@ const char *const outcome_names[OUTCOME_COUNT] = {"",     "complete", "no_consen
         sql_int((progress)->broken), sql_optional((progress)->last_answer_at)
 
 #define COLUMNS                                                                                              \
-    "study, pool, name, version, import, secret, code, params, browser, other_browsers, file_verdict, "      \
-    "total,"                                                                                                 \
-    " condition, task_order, started_at, consented_at, ended_at, outcome, " PROGRESS_COLUMNS
+    "study, pool, name, version, import, secret, code, params, browser, other_browsers, file_verdict,"       \
+    " total, condition, task_order, started_at, consented_at, ended_at, outcome, " PROGRESS_COLUMNS
 #define SELECT_PARTICIPANT "SELECT id, " COLUMNS ", ruling, ruling_reason"
 #define SELECT_COHORT SELECT_PARTICIPANT " FROM visible_participant WHERE study = ? AND pool = ? "
 
@@ -106,6 +105,11 @@ Participant *store_get_participant(Store *store, int64_t id) {
     return copy;
 }
 
+Participant *store_participant_named(Store *store, Cohort cohort, const char *name) {
+    const int64_t id = store_find_participant(store, cohort, name);
+    return id ? store_get_participant(store, id) : NULL;
+}
+
 void store_set_progress(Store *store, int64_t participant, const Progress *progress) {
     /* Any failure undoes the whole transaction, so OR FAIL spares a journal for this statement alone. */
     sql_run(store,
@@ -115,8 +119,8 @@ void store_set_progress(Store *store, int64_t participant, const Progress *progr
 
 void store_set_standing(Store *store, const Participant *participant) {
     sql_run(store,
-            "UPDATE participant SET params = ?, consented_at = ?, outcome = ?, ended_at = ?, code = ? WHERE "
-            "id = ?",
+            "UPDATE participant SET params = ?, consented_at = ?, outcome = ?, ended_at = ?, code = ?"
+            " WHERE id = ?",
             sql_text(participant->params), sql_optional(participant->consented_at),
             sql_text(outcome_names[participant->outcome]), sql_optional(participant->ended_at),
             sql_text(participant->code), sql_int(participant->id));

@@ -60,6 +60,7 @@ int64_t store_add_participant(Store *store, const Participant *participant);
 int64_t store_find_participant(Store *store, Cohort cohort, const char *name);
 /* Free it, texts and all, with g_free. NULL if absent. */
 Participant *store_get_participant(Store *store, int64_t id);
+Participant *store_participant_named(Store *store, Cohort cohort, const char *name);
 void store_set_progress(Store *store, int64_t participant, const Progress *progress);
 void store_set_file_verdict(Store *store, int64_t participant, FileVerdict verdict);
 /* Stores `params`, `consented_at`, `outcome`, `ended_at` and `code`. */

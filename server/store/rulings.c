@@ -27,8 +27,8 @@ json_t *store_list_rulings(Store *store, int64_t participant) {
 
 uint64_t store_hash_rulings(Store *store, Cohort cohort) {
     g_autoptr(Rows) rows = sql_query(store,
-                                     "SELECT id, ruling FROM participant INDEXED BY participant_ruled WHERE "
-                                     "study = ? AND pool = ? AND ruling",
+                                     "SELECT id, ruling FROM participant INDEXED BY participant_ruled"
+                                     " WHERE study = ? AND pool = ? AND ruling",
                                      SQL_COHORT(cohort));
     uint64_t hash = 0;
     while (sql_next(store, rows))

@@ -76,18 +76,14 @@ static bool check_items(Draft *draft, const Task *task, GError **error) {
     return true;
 }
 
-static bool is_movable(const Task *task) {
-    return json_is_true(json_object_get(task->settings, "counterbalance"));
-}
-
 /* An earlier task with feedback on the same labels, which those of the condition are sure to do first. */
 static const Task *teacher_of(const Draft *draft, const Task *task, const char *condition) {
     bool can_move_up = false;
     for (const Task *earlier = draft->tasks; earlier < task; earlier++) {
         if (!task_is_for(earlier->settings, condition))
             continue;
-        can_move_up |= is_movable(earlier) && is_movable(task);
-        if (!can_move_up && !is_movable(earlier) && category_gives_feedback(earlier) &&
+        can_move_up |= task_is_counterbalanced(earlier) && task_is_counterbalanced(task);
+        if (!can_move_up && !task_is_counterbalanced(earlier) && category_gives_feedback(earlier) &&
             category_same_rule(earlier, task))
             return earlier;
     }

@@ -1,7 +1,6 @@
 #include "study/client.h"
 
 #include "io/judgment_formats.h"
-#include "store/setup.h"
 #include "study/entry.h"
 #include "study/exclusion.h"
 #include "study/page.h"
@@ -9,6 +8,7 @@
 #include "study/sampler.h"
 #include "study/settings.h"
 #include "study/steering.h"
+#include "study/stopping.h"
 #include "study/study_keys.h"
 #include "study/targets.h"
 
@@ -65,11 +65,10 @@ static bool draw_adaptive(Board *board, Store *store, const Study *study, const 
                           Trial *trial) {
     const Cohort cohort = {study->id, POOL_REAL};
     const Task *task = targets_task(study);
-    const int64_t id = puid ? store_find_participant(store, cohort, puid) : 0;
-    g_autofree Participant *known = id ? store_get_participant(store, id) : NULL;
+    g_autofree Participant *known = puid ? store_participant_named(store, cohort, puid) : NULL;
     g_autoptr(GArray) had = g_array_new(false, false, sizeof(Trial));
     if (known && known->progress.answered <= MAX_TRIALS)
-        store_each_answer_of(store, id, known->progress.answered, INT64_MAX, add_to_history,
+        store_each_answer_of(store, known->id, known->progress.answered, INT64_MAX, add_to_history,
                              &(History){task - study->tasks, had});
     return steering_draw(board, &(Asked){study, task, cohort, "", (Trial *)had->data, had->len}, had->len,
                          rng, trial);
@@ -185,13 +184,12 @@ bool client_answer(Store *store, const Study *study, const json_t *body, GError 
         return false;
 
     const Cohort cohort = {study->id, POOL_REAL};
-    answer.participant = store_find_participant(store, cohort, name);
-    g_autofree Participant *known =
-        answer.participant ? store_get_participant(store, answer.participant) : NULL;
+    g_autofree Participant *known = store_participant_named(store, cohort, name);
+    answer.participant = known ? known->id : 0;
     if (known && (known->version || known->import))
         return tercet_fail(error, TERCET_ERROR_CONFLICT,
                            "this puid belongs to somebody who took part in another way");
-    if (!known && store_study_state(store, study->id) != STUDY_OPEN)
+    if (!known && stopping_state(study, store) != STUDY_OPEN)
         return tercet_fail(error, TERCET_ERROR_CONFLICT, "this study is not open to new participants");
     Progress progress = known ? known->progress : (Progress){0};
     answer.n = progress.answered;

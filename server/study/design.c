@@ -1,13 +1,8 @@
 #include "study/design.h"
 
-#include "store/setup.h"
 #include "study/exclusion.h"
 #include "study/settings.h"
 #include "study/stopping.h"
-
-static bool is_counterbalanced(const Task *task) {
-    return json_is_true(json_object_get(task->settings, "counterbalance"));
-}
 
 /* Williams (1949): each task comes equally often in each position, and after each other task.
  * An odd number of tasks needs each row reversed as well. */
@@ -23,7 +18,7 @@ static size_t williams_entry(size_t tasks, size_t row, size_t position) {
 static GPtrArray *movable_tasks(const Study *study, const char *condition) {
     GPtrArray *tasks = g_ptr_array_new();
     for (Task *task = study->tasks; task < study->tasks + study->task_count; task++)
-        if (task_is_for(task->settings, condition) && is_counterbalanced(task))
+        if (task_is_for(task->settings, condition) && task_is_counterbalanced(task))
             g_ptr_array_add(tasks, task);
     return tasks;
 }
@@ -35,10 +30,15 @@ GPtrArray *design_sequence(const Study *study, const char *condition, uint32_t o
     order %= williams_rows(movable->len);
     for (Task *task = study->tasks; task < study->tasks + study->task_count; task++)
         if (task_is_for(task->settings, condition))
-            g_ptr_array_add(sequence, is_counterbalanced(task)
+            g_ptr_array_add(sequence, task_is_counterbalanced(task)
                                           ? movable->pdata[williams_entry(movable->len, order, moved++)]
                                           : task);
     return sequence;
+}
+
+bool design_reorders(const Study *study, const char *condition, uint32_t order) {
+    g_autoptr(GPtrArray) movable = movable_tasks(study, condition);
+    return order % williams_rows(movable->len) > 0;
 }
 
 bool design_swaps_categories(const Study *study, const char *condition, uint32_t order) {
@@ -105,8 +105,7 @@ static size_t least_of_two_ways(const size_t *held, size_t rows, Rng *rng) {
 }
 
 Assignment design_assign(const Study *study, Store *store, Pool pool, Rng *rng) {
-    if (pool == POOL_REAL &&
-        (store_study_state(store, study->id) == STUDY_CLOSED || stopping_closed(study, store)))
+    if (pool == POOL_REAL && stopping_state(study, store) == STUDY_CLOSED)
         return (Assignment){.full = true, .condition = ""};
     const json_t *conditions = json_object_get(study->settings, "conditions");
     const size_t target =

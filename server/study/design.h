@@ -5,6 +5,9 @@
 /* The Tasks of one condition, in that order's row of a balanced Latin square. */
 GPtrArray *design_sequence(const Study *study, const char *condition, uint32_t order);
 
+/* Whether that row differs from the order in the study file. */
+bool design_reorders(const Study *study, const char *condition, uint32_t order);
+
 /* Whether Category 1 is the second label. A study with a category task has each row twice, once each way. */
 bool design_swaps_categories(const Study *study, const char *condition, uint32_t order);
 

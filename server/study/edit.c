@@ -6,7 +6,7 @@
 #include "study/study.h"
 
 Hex128 edit_tag(const char *source) {
-    return secret_hash(source, strlen(source));
+    return secret_hash_text(source);
 }
 
 static bool check_name(Store *store, const Edit *edit, const StudyFile *file, GError **error) {

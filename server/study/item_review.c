@@ -224,8 +224,7 @@ static void find_odd_ones(const Review *review) {
         if (stands_out(long_side(item), side) && !is_large(item) && !is_small(item))
             find(review, "odd_size", item,
                  "is %.0f by %.0f pixels, where the usual longer side is %.0f; scaled to the same tile, it "
-                 "is %s "
-                 "against the others",
+                 "is %s against the others",
                  item->size.width, item->size.height, side.median,
                  long_side(item) < side.median ? "enlarged" : "shrunk");
     }

@@ -38,10 +38,8 @@ static bool is_barred(void *user, Query query) {
 
 void steering_refresh(Board *board, const Study *study, Cohort cohort, int64_t task_id,
                       const Judgments *judgments, int question, const atomic_bool *stop) {
-    Asked anybody = {study, NULL, cohort, .condition = judgments->questions[question].condition};
-    for (const Task *task = study->tasks; task < study->tasks + study->task_count; task++)
-        if (task->id == task_id && task_is_for(task->settings, anybody.condition))
-            anybody.task = task;
+    const char *condition = judgments->questions[question].condition;
+    Asked anybody = {study, study_task(study, task_id, condition), cohort, .condition = condition};
     if (!anybody.task || sampler_share(anybody.task->settings, SAMPLER_ADAPTIVE) == 0)
         return;
     g_autofree bool *withdrawn = g_new(bool, study->items->len);

@@ -34,9 +34,10 @@ Closing stopping_closing(const Study *study, Store *store) {
     return rule ? store_get_closing(store, study->id, rule) : (Closing){0};
 }
 
-bool stopping_closed(const Study *study, Store *store) {
-    g_auto(Closing) closing = stopping_closing(study, store);
-    return closing.closed_at && !closing.reopened_at;
+StudyState stopping_state(const Study *study, Store *store) {
+    const StudyState state = store_study_state(store, study->id);
+    g_auto(Closing) closing = state == STUDY_OPEN ? stopping_closing(study, store) : (Closing){0};
+    return closing.closed_at && !closing.reopened_at ? STUDY_CLOSED : state;
 }
 
 static bool same_text(const json_t *a, const json_t *b, const char *key) {

@@ -1,6 +1,7 @@
 /* The rule that closes a study to new participants once every task with `stop_at` has reached it. */
 #pragma once
 #include "store/closings.h"
+#include "store/setup.h"
 #include "study/study.h"
 
 #define STOPPING_DEFAULT_MINIMUM 20
@@ -10,7 +11,8 @@ json_t *stopping_rule(const Study *study);
 
 /* What the rule in force has done. */
 Closing stopping_closing(const Study *study, Store *store);
-bool stopping_closed(const Study *study, Store *store);
+/* The state in force: an open study that its rule has closed counts as closed. */
+StudyState stopping_state(const Study *study, Store *store);
 
 /* If the rule has yet to close the study, and the forecasts and the number of participants kept now meet it,
  * returns how each target stands. Otherwise NULL. `forecasts` are the real participants', as the status lists

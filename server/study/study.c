@@ -107,3 +107,10 @@ bool study_has_retired(const Study *study, uint32_t item) {
             return false;
     return study->task_count > 0;
 }
+
+const Task *study_task(const Study *study, int64_t id, const char *condition) {
+    for (const Task *task = study->tasks; task < study->tasks + study->task_count; task++)
+        if (task->id == id && task_is_for(task->settings, condition))
+            return task;
+    return NULL;
+}

@@ -40,6 +40,9 @@ static inline const Item *study_item(const Study *study, uint32_t number) {
     return &g_array_index(study->items, Item, number);
 }
 
+/* The task with that id that those of the condition do, or NULL. */
+const Task *study_task(const Study *study, int64_t id, const char *condition);
+
 /* Whether no task shows the item any more. Answers to it may be stored. */
 bool study_has_retired(const Study *study, uint32_t item);
 

@@ -32,11 +32,15 @@ static int compare_items(const void *a, const void *b, void *names) {
                                  names_get(names, *(const uint32_t *)b));
 }
 
+void targets_sort(GArray *items, const Study *study) {
+    g_array_sort_with_data(items, compare_items, study->item_names);
+}
+
 GArray *targets_in_order(const Study *study) {
     const Task *task = targets_task(study);
     GArray *order = task ? g_array_copy(task->items) : g_array_new(false, false, sizeof(uint32_t));
     if (task && study_item(study, g_array_index(order, uint32_t, 0))->file)
-        g_array_sort_with_data(order, compare_items, study->item_names);
+        targets_sort(order, study);
     g_autofree bool *listed = g_new0(bool, study->items->len);
     for (size_t i = 0; i < order->len; i++)
         listed[g_array_index(order, uint32_t, i)] = true;

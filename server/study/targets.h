@@ -5,6 +5,9 @@
 /* SALMON's order of files: by number where the names are numbers, otherwise by name without folder. */
 int targets_compare_files(const char *a, const char *b);
 
+/* Sorts the study's item numbers so, by their names. */
+void targets_sort(GArray *items, const Study *study);
+
 /* The study's first triplet task, or NULL. */
 const Task *targets_task(const Study *study);
 

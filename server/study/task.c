@@ -19,6 +19,10 @@ bool task_is_for(const json_t *settings, const char *condition) {
     return !conditions || settings_position(conditions, condition) >= 0;
 }
 
+bool task_is_counterbalanced(const Task *task) {
+    return json_is_true(json_object_get(task->settings, "counterbalance"));
+}
+
 size_t task_count(const Task *task, QuestionList list) {
     return task->lists[list] ? task->lists[list]->len : json_integer_at(task->settings, list_keys[list]);
 }

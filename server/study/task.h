@@ -30,6 +30,8 @@ void task_clear(Task *task);
 /* Whether those of that condition do the task with these settings. */
 bool task_is_for(const json_t *settings, const char *condition);
 
+bool task_is_counterbalanced(const Task *task);
+
 /* How many validation, practice or check trials each participant gets. */
 size_t task_count(const Task *task, QuestionList list);
 /* How many trials of all roles. */

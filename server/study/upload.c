@@ -15,12 +15,6 @@ static void leave_out(json_t *findings, const char *name, const char *fault) {
                                               "message", name, " ", fault));
 }
 
-/* Makes the folders on the way. Free the path with g_free. */
-static char *make_way(const char *folder, const char *name, GError **error) {
-    g_autofree char *path = g_build_filename(folder, name, NULL), *parent = g_path_get_dirname(path);
-    return folder_make(parent, error) ? g_steal_pointer(&path) : NULL;
-}
-
 static size_t wrapper_length(const FileSet *files, const Draft *kept) {
     const char *first = file_set_name(files, 0), *last = file_set_name(files, file_set_count(files) - 1);
     const size_t length = strcspn(first, "/") + 1;
@@ -39,7 +33,7 @@ static bool unpack_file(FileSet *files, size_t index, const char *name, const ch
         return g_prefix_error(error, "%s: ", name), false;
     if (g_bytes_get_size(bytes) > MAX_BYTES)
         return leave_out(findings, name, "is over " G_STRINGIFY(STIMULUS_MAX_MB) " MB"), true;
-    g_autofree char *path = make_way(folder, name, error);
+    g_autofree char *path = folder_make_way(folder, name, error);
     return path &&
            g_file_set_contents_full(path, g_bytes_get_data(bytes, NULL), (gssize)g_bytes_get_size(bytes),
                                     G_FILE_SET_CONTENTS_NONE, 0600, error);
@@ -75,7 +69,7 @@ void upload_drop_unreadable(const char *folder, json_t *findings) {
     stimuli_survey(folder, drop_if_faulty, &(Sifting){folder, findings}, NULL);
 }
 
-static bool review_task(const char *media, const Draft *draft, const Task *task, json_t *findings,
+static bool review_task(const char *data, const Draft *draft, const Task *task, json_t *findings,
                         GError **error) {
     g_auto(ScratchFolder) links = g_dir_make_tmp("tercet-XXXXXX", error);
     if (!links)
@@ -84,8 +78,8 @@ static bool review_task(const char *media, const Draft *draft, const Task *task,
         const uint32_t item = g_array_index(task->items, uint32_t, i);
         if (!draft->item_files->pdata[item])
             return true;
-        g_autofree char *stored = g_build_filename(media, draft->item_files->pdata[item], NULL),
-                        *path = make_way(links, names_get(draft->item_names, item), error);
+        g_autofree char *stored = folder_media_path(data, draft->item_files->pdata[item]),
+                        *path = folder_make_way(links, names_get(draft->item_names, item), error);
         if (!path)
             return false;
         if (symlink(stored, path) != 0)
@@ -96,13 +90,11 @@ static bool review_task(const char *media, const Draft *draft, const Task *task,
 }
 
 bool upload_review(const char *data, const Draft *draft, json_t *findings, GError **error) {
-    g_autofree char *absolute = g_canonicalize_filename(data, NULL),
-                    *media = g_build_filename(absolute, "media", NULL);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
     for (const Task *task = draft->tasks; task < draft->tasks + draft->task_count; task++) {
         const char *source = json_text_at(task->settings, "items");
         if (source && g_hash_table_add(seen, (void *)source) &&
-            !review_task(media, draft, task, findings, error))
+            !review_task(data, draft, task, findings, error))
             return false;
     }
     return true;

@@ -120,10 +120,9 @@ bool visit_enrol(Visit *visit, const Study *study, const Entry *entry, GError **
     if (study->task_count == 0)
         return tercet_fail(error, TERCET_ERROR_CONFLICT,
                            "this study holds imported answers only, and has no trials");
-    const int64_t id = store_find_participant(visit->store, (Cohort){study->id, entry->pool}, entry->name);
-    visit->participant = id ? store_get_participant(visit->store, id) : NULL;
+    visit->participant = store_participant_named(visit->store, (Cohort){study->id, entry->pool}, entry->name);
     if (visit->participant && visit->participant->outcome == OUTCOME_FULL) { /* a place may have come free */
-        store_remove_participant(visit->store, id);
+        store_remove_participant(visit->store, visit->participant->id);
         visit_clear(visit);
     }
     g_autofree char *params =

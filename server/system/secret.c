@@ -22,6 +22,10 @@ Hex128 secret_hash(const void *bytes, size_t size) {
     return to_hex(hash);
 }
 
+Hex128 secret_hash_text(const char *text) {
+    return secret_hash(text, strlen(text));
+}
+
 Hex128 secret_sign(const Hex128 *key, const char *purpose, const char *message) {
     g_autofree char *text = g_strconcat(purpose, ":", message, NULL);
     unsigned char hash[BYTES];

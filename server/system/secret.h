@@ -10,6 +10,7 @@ typedef struct {
 
 Hex128 secret_new(void);
 Hex128 secret_hash(const void *bytes, size_t size);
+Hex128 secret_hash_text(const char *text);
 
 /* Only the holder of the key can make it. `purpose` keeps one kind of signature from passing for another. */
 Hex128 secret_sign(const Hex128 *key, const char *purpose, const char *message);

@@ -117,7 +117,7 @@ static bool pack(const Listing *listing, const char *work, const char *path, con
 
 static bool list_files(Listing *listing, GError **error) {
     g_ptr_array_set_size(listing->names, 0);
-    return list_folder(listing, "media", error) && list_folder(listing, RUNNER_ANALYSES, error);
+    return list_folder(listing, MEDIA_FOLDER, error) && list_folder(listing, RUNNER_ANALYSES, error);
 }
 
 static json_t *write_by_way_of(Store *store, const char *work, const char *path, const atomic_bool *stop,

@@ -10,16 +10,11 @@ static bool may_hold_answers(const json_t *about) {
             g_strcmp0(json_text_at(about, "pool"), pool_names[POOL_REAL]) == 0);
 }
 
-static Participant *find(Store *store, int64_t study, const char *name) {
-    const int64_t id = store_find_participant(store, (Cohort){study, POOL_REAL}, name);
-    return id ? store_get_participant(store, id) : NULL;
-}
-
 json_t *erase_participant(Store *store, Runner *runner, const char *study, const char *name, GError **error) {
     StudyRow row;
     if (!study_find(store, study, &row, error))
         return NULL;
-    g_autofree Participant *known = find(store, row.id, name);
+    g_autofree Participant *known = store_participant_named(store, (Cohort){row.id, POOL_REAL}, name);
     if (!known) {
         if (store_scrub(store, error))
             tercet_fail(error, TERCET_ERROR_NOT_FOUND, "the study has no real participant with that id");
@@ -29,7 +24,7 @@ json_t *erase_participant(Store *store, Runner *runner, const char *study, const
      */
     size_t jobs = runner_purge(runner, study, may_hold_answers);
     store_begin(store);
-    g_autofree Participant *participant = find(store, row.id, name);
+    g_autofree Participant *participant = store_participant_named(store, (Cohort){row.id, POOL_REAL}, name);
     if (participant)
         store_erase_participant(store, participant);
     if (!store_commit(store, error))

@@ -2,13 +2,11 @@
 
 #include "results/forecasts.h"
 #include "study/stopping.h"
-#include "worker/rest.h"
+#include "worker/worker.h"
 
 #include <malloc.h>
 #include <omp.h>
 #include <pthread.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum {
     NICENESS = 19,
@@ -27,10 +25,7 @@ struct Forecaster {
     Catalog *catalog;
     Live *live;
     Lane *writer;
-    Store *store;
-    pthread_t thread;
-    atomic_bool stop;
-    sem_t wake;
+    Worker worker;
     pthread_mutex_t mutex;
     GHashTable *outlooks; /* only the thread changes it, under the mutex */
 };
@@ -55,11 +50,11 @@ static bool renew(Forecaster *forecaster, Outlook *outlook, const Results *resul
         return false;
     const int64_t began = cpu_us();
     g_autoptr(Ledger) ledger =
-        ledger_open(forecaster->store, forecaster->catalog, results->study->name, pool, NULL);
-    json_t *forecasts =
-        ledger && ledger->study == results->study
-            ? forecasts_make(outlook->forecasts, results, ledger, forecaster->store, &forecaster->stop, NULL)
-            : NULL;
+        ledger_open(forecaster->worker.store, forecaster->catalog, results->study->name, pool, NULL);
+    json_t *forecasts = ledger && ledger->study == results->study
+                            ? forecasts_make(outlook->forecasts, results, ledger, forecaster->worker.store,
+                                             &forecaster->worker.stop, NULL)
+                            : NULL;
     malloc_trim(0);
     outlook->rest_until = g_get_monotonic_time() + REST_PER_WORK * (cpu_us() - began);
     if (!forecasts)
@@ -83,8 +78,8 @@ static void close_study(Store *store, void *user) {
 }
 
 static void apply_rule(Forecaster *forecaster, Outlook *outlook, const Results *results) {
-    g_autoptr(json_t) reason = stopping_reason(results->study, forecaster->store, outlook->forecasts);
-    if (store_check(forecaster->store, NULL) &&
+    g_autoptr(json_t) reason = stopping_reason(results->study, forecaster->worker.store, outlook->forecasts);
+    if (store_check(forecaster->worker.store, NULL) &&
         (!reason || lane_call(forecaster->writer, close_study, &(Verdict){results->study, reason}, NULL)))
         outlook->judged = results->made_at;
 }
@@ -102,23 +97,18 @@ static void follow_cohort(Forecaster *forecaster, Cohort cohort) {
     }
     if (forecasts_due(outlook->forecasts, results) && !renew(forecaster, outlook, results, cohort.pool))
         return;
-    if (cohort.pool == POOL_REAL && outlook->judged != results->made_at && !forecaster->stop)
+    if (cohort.pool == POOL_REAL && outlook->judged != results->made_at && !forecaster->worker.stop)
         apply_rule(forecaster, outlook, results);
 }
 
-static void *follow(void *argument) {
-    Forecaster *forecaster = argument;
-    setpriority(PRIO_PROCESS, gettid(), NICENESS); /* this thread only */
+static void follow(void *user) {
+    Forecaster *forecaster = user;
     omp_set_num_threads(1);
-    while (!forecaster->stop) {
-        g_autoptr(GArray) studies = store_list_studies(forecaster->store);
-        for (size_t i = 0; i < studies->len && !forecaster->stop; i++) {
-            follow_cohort(forecaster, (Cohort){g_array_index(studies, StudyRow, i).id, POOL_REAL});
-            follow_cohort(forecaster, (Cohort){g_array_index(studies, StudyRow, i).id, POOL_SIMULATED});
-        }
-        worker_rest(&forecaster->wake, REST_MS);
+    g_autoptr(GArray) studies = store_list_studies(forecaster->worker.store);
+    for (size_t i = 0; i < studies->len && !forecaster->worker.stop; i++) {
+        follow_cohort(forecaster, (Cohort){g_array_index(studies, StudyRow, i).id, POOL_REAL});
+        follow_cohort(forecaster, (Cohort){g_array_index(studies, StudyRow, i).id, POOL_SIMULATED});
     }
-    return NULL;
 }
 
 Forecaster *forecaster_start(const char *folder, Catalog *catalog, Live *live, Lane *writer, GError **error) {
@@ -126,32 +116,24 @@ Forecaster *forecaster_start(const char *folder, Catalog *catalog, Live *live, L
     *forecaster = (Forecaster){catalog,
                                live,
                                writer,
-                               store_open(folder, STORE_READ, error),
-                               .mutex = PTHREAD_MUTEX_INITIALIZER,
-                               .outlooks = g_hash_table_new_full(NULL, NULL, NULL, free_outlook)};
-    sem_init(&forecaster->wake, 0, 0);
-    if (forecaster->store && worker_start(&forecaster->thread, "forecast", follow, forecaster, error))
-        return forecaster;
-    g_clear_pointer(&forecaster->store, store_close);
-    forecaster_free(forecaster);
-    return NULL;
+                               {"forecast", NICENESS, REST_MS, follow, .user = forecaster},
+                               PTHREAD_MUTEX_INITIALIZER,
+                               g_hash_table_new_full(NULL, NULL, NULL, free_outlook)};
+    if (!worker_start(&forecaster->worker, folder, error))
+        g_clear_pointer(&forecaster, forecaster_free);
+    return forecaster;
 }
 
 void forecaster_halt(Forecaster *forecaster) {
-    if (!forecaster || !forecaster->store)
-        return;
-    forecaster->stop = true;
-    sem_post(&forecaster->wake);
-    pthread_join(forecaster->thread, NULL);
-    g_clear_pointer(&forecaster->store, store_close);
+    if (forecaster)
+        worker_stop(&forecaster->worker);
 }
 
 void forecaster_free(Forecaster *forecaster) {
     if (!forecaster)
         return;
-    forecaster_halt(forecaster);
+    worker_stop(&forecaster->worker);
     g_hash_table_unref(forecaster->outlooks);
-    sem_destroy(&forecaster->wake);
     g_free(forecaster);
 }
 

@@ -3,12 +3,10 @@
 #include "store/fits.h"
 #include "study/exclusion.h"
 #include "study/steering.h"
-#include "worker/rest.h"
+#include "worker/worker.h"
 
 #include <malloc.h>
 #include <pthread.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum {
     NICENESS = 10,
@@ -28,11 +26,9 @@ typedef struct {
 struct Live {
     Catalog *catalog;
     Lane *writer;
-    Store *store;
     Board *board;
-    pthread_t thread;
-    atomic_bool stop;
-    sem_t wake;
+    Worker worker;
+    int64_t seen; /* the database's change counter, at the last round that left nothing to do; or -1 */
     pthread_mutex_t mutex;
     GHashTable *tracks; /* only the thread changes it, under the mutex */
 };
@@ -73,11 +69,12 @@ static void save_fit(Store *store, void *user) {
 }
 
 static bool steer(Live *live, const Ledger *ledger, Snapshot *snapshot, GError **error) {
-    if (!snapshot_update(snapshot, ledger, live->store, error))
+    if (!snapshot_update(snapshot, ledger, live->worker.store, error))
         return false;
     for (int i = 0; i < (int)snapshot->judgments->question_count; i++)
         steering_refresh(live->board, ledger->study, ledger->cohort,
-                         g_array_index(snapshot->task_ids, int64_t, i), snapshot->judgments, i, &live->stop);
+                         g_array_index(snapshot->task_ids, int64_t, i), snapshot->judgments, i,
+                         &live->worker.stop);
     return true;
 }
 
@@ -92,7 +89,8 @@ static Results *compute(Live *live, const Ledger *ledger, Track *track, GError *
         board_clear(live->board, cohort_number(ledger->cohort));
     if (!steer(live, ledger, &track->snapshot, error)) /* first, since participants are waiting for it */
         return NULL;
-    Results *results = results_compute(ledger, &track->snapshot, live->store, ALL_KINDS, &live->stop, error);
+    Results *results =
+        results_compute(ledger, &track->snapshot, live->worker.store, ALL_KINDS, &live->worker.stop, error);
     for (size_t i = 0; results && i < results->findings->len; i++) {
         Finding *finding = &g_array_index(results->findings, Finding, i);
         /* A fit that could not be stored is still right, and the writer reports its own failures. */
@@ -105,15 +103,15 @@ static Results *compute(Live *live, const Ledger *ledger, Track *track, GError *
 static bool refresh(Live *live, const StudyRow *row, Pool pool, GError **error) {
     const Cohort cohort = {row->id, pool};
     Track *track = track_of(live, cohort);
-    const Study *study = catalog_version(live->catalog, live->store, row->version, error);
+    const Study *study = catalog_version(live->catalog, live->worker.store, row->version, error);
     if (!study)
         return false;
     if (track->version == row->version && track->revision == row->revision &&
-        track->last_answer == store_last_answer(live->store, cohort) &&
-        track->screening == screening_tag(live->store, study, pool))
+        track->last_answer == store_last_answer(live->worker.store, cohort) &&
+        track->screening == screening_tag(live->worker.store, study, pool))
         return true;
 
-    g_autoptr(Ledger) ledger = ledger_open(live->store, live->catalog, study->name, pool, error);
+    g_autoptr(Ledger) ledger = ledger_open(live->worker.store, live->catalog, study->name, pool, error);
     Results *results = ledger ? compute(live, ledger, track, error) : NULL;
     if (!results)
         return false;
@@ -135,11 +133,11 @@ static bool refresh(Live *live, const StudyRow *row, Pool pool, GError **error) 
 /* False if something is left to try again. */
 static bool refresh_all(Live *live) {
     bool complete = true;
-    g_autoptr(GArray) studies = store_list_studies(live->store);
-    for (size_t i = 0; i < studies->len && !live->stop; i++)
+    g_autoptr(GArray) studies = store_list_studies(live->worker.store);
+    for (size_t i = 0; i < studies->len && !live->worker.stop; i++)
         for (Pool pool = 0; pool < POOL_COUNT; pool++)
             complete &= refresh(live, &g_array_index(studies, StudyRow, i), pool, NULL);
-    return store_check(live->store, NULL) && complete;
+    return store_check(live->worker.store, NULL) && complete;
 }
 
 static void release_if_quiet(G_GNUC_UNUSED void *key, void *value, G_GNUC_UNUSED void *user) {
@@ -151,55 +149,44 @@ static void release_if_quiet(G_GNUC_UNUSED void *key, void *value, G_GNUC_UNUSED
 }
 
 /* It watches the database rather than being told, so it sees imports by other processes too. */
-static void *follow(void *argument) {
-    Live *live = argument;
-    setpriority(PRIO_PROCESS, gettid(), MAX(NICENESS, getpriority(PRIO_PROCESS, 0))); /* this thread only */
-    for (int64_t seen = -1; !live->stop; worker_rest(&live->wake, REST_MS)) {
-        const int64_t changes = store_change_counter(live->store);
-        if (changes != seen)
-            seen = refresh_all(live) ? changes : -1;
-        g_hash_table_foreach(live->tracks, release_if_quiet, NULL);
-    }
-    return NULL;
+static void follow(void *user) {
+    Live *live = user;
+    const int64_t changes = store_change_counter(live->worker.store);
+    if (changes != live->seen)
+        live->seen = refresh_all(live) ? changes : -1;
+    g_hash_table_foreach(live->tracks, release_if_quiet, NULL);
 }
 
 Live *live_start(const char *folder, Catalog *catalog, Lane *writer, GError **error) {
     Live *live = g_new(Live, 1);
     *live = (Live){catalog,
                    writer,
-                   store_open(folder, STORE_READ, error),
                    board_new(),
-                   .mutex = PTHREAD_MUTEX_INITIALIZER,
-                   .tracks = g_hash_table_new_full(NULL, NULL, NULL, free_track)};
-    sem_init(&live->wake, 0, 0);
-    if (live->store && worker_start(&live->thread, "live-fit", follow, live, error))
-        return live;
-    g_clear_pointer(&live->store, store_close);
-    live_free(live);
-    return NULL;
+                   {"live-fit", NICENESS, REST_MS, follow, .user = live},
+                   -1,
+                   PTHREAD_MUTEX_INITIALIZER,
+                   g_hash_table_new_full(NULL, NULL, NULL, free_track)};
+    if (!worker_start(&live->worker, folder, error))
+        g_clear_pointer(&live, live_free);
+    return live;
 }
 
 void live_halt(Live *live) {
-    if (!live || !live->store)
-        return;
-    live->stop = true;
-    sem_post(&live->wake);
-    pthread_join(live->thread, NULL);
-    g_clear_pointer(&live->store, store_close);
+    if (live)
+        worker_stop(&live->worker);
 }
 
 void live_free(Live *live) {
     if (!live)
         return;
-    live_halt(live);
+    worker_stop(&live->worker);
     g_hash_table_unref(live->tracks);
     board_free(live->board);
-    sem_destroy(&live->wake);
     g_free(live);
 }
 
 void live_hurry(Live *live) {
-    sem_post(&live->wake);
+    worker_hurry(&live->worker);
 }
 
 Board *live_board(Live *live) {

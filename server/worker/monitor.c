@@ -1,20 +1,15 @@
 #include "worker/monitor.h"
 
-#include "worker/rest.h"
+#include "worker/worker.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum { NICENESS = 5, REST_MS = 2000 };
 
 struct Monitor {
     Catalog *catalog;
-    Store *store;
-    pthread_t thread;
-    atomic_bool stop;
-    sem_t wake;
+    Worker worker;
     pthread_mutex_t mutex;
     GHashTable *summaries; /* by cohort; only the thread changes it, under the mutex */
 };
@@ -23,9 +18,10 @@ struct Monitor {
 static void refresh(Monitor *monitor, const Study *study, Pool pool) {
     const Cohort cohort = {study->id, pool};
     g_autoptr(Summary) earlier = monitor_summary(monitor, cohort);
-    if (summary_is_current(earlier, monitor->store, study, pool))
+    if (summary_is_current(earlier, monitor->worker.store, study, pool))
         return;
-    Summary *summary = summary_next(earlier, monitor->store, monitor->catalog, study->name, pool, NULL);
+    Summary *summary =
+        summary_next(earlier, monitor->worker.store, monitor->catalog, study->name, pool, NULL);
     if (!summary)
         return;
     pthread_mutex_lock(&monitor->mutex);
@@ -33,52 +29,38 @@ static void refresh(Monitor *monitor, const Study *study, Pool pool) {
     pthread_mutex_unlock(&monitor->mutex);
 }
 
-static void *follow(void *argument) {
-    Monitor *monitor = argument;
-    setpriority(PRIO_PROCESS, gettid(), MAX(NICENESS, getpriority(PRIO_PROCESS, 0))); /* this thread only */
-    while (!monitor->stop) {
-        g_autoptr(GArray) studies = store_list_studies(monitor->store);
-        for (size_t i = 0; i < studies->len && !monitor->stop; i++) {
-            const Study *study = catalog_version(monitor->catalog, monitor->store,
-                                                 g_array_index(studies, StudyRow, i).version, NULL);
-            for (Pool pool = 0; study && pool < POOL_COUNT; pool++)
-                refresh(monitor, study, pool);
-        }
-        (void)!store_check(monitor->store, NULL);
-        worker_rest(&monitor->wake, REST_MS);
+static void follow(void *user) {
+    Monitor *monitor = user;
+    g_autoptr(GArray) studies = store_list_studies(monitor->worker.store);
+    for (size_t i = 0; i < studies->len && !monitor->worker.stop; i++) {
+        const Study *study = catalog_version(monitor->catalog, monitor->worker.store,
+                                             g_array_index(studies, StudyRow, i).version, NULL);
+        for (Pool pool = 0; study && pool < POOL_COUNT; pool++)
+            refresh(monitor, study, pool);
     }
-    return NULL;
 }
 
 Monitor *monitor_start(const char *folder, Catalog *catalog, GError **error) {
     Monitor *monitor = g_new(Monitor, 1);
-    *monitor = (Monitor){catalog, store_open(folder, STORE_READ, error), .mutex = PTHREAD_MUTEX_INITIALIZER,
-                         .summaries = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)summary_unref)};
-    sem_init(&monitor->wake, 0, 0);
-    if (monitor->store && worker_start(&monitor->thread, "monitor", follow, monitor, error))
-        return monitor;
-    g_clear_pointer(&monitor->store, store_close);
-    monitor_free(monitor);
-    return NULL;
+    *monitor = (Monitor){catalog,
+                         {"monitor", NICENESS, REST_MS, follow, .user = monitor},
+                         PTHREAD_MUTEX_INITIALIZER,
+                         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)summary_unref)};
+    if (!worker_start(&monitor->worker, folder, error))
+        g_clear_pointer(&monitor, monitor_free);
+    return monitor;
 }
 
 void monitor_free(Monitor *monitor) {
     if (!monitor)
         return;
-    monitor->stop = true;
-    sem_post(&monitor->wake);
-    if (monitor->store)
-        pthread_join(monitor->thread, NULL);
-    store_close(monitor->store);
+    worker_stop(&monitor->worker);
     g_hash_table_unref(monitor->summaries);
-    sem_destroy(&monitor->wake);
     g_free(monitor);
 }
 
 void monitor_hurry(Monitor *monitor) {
-    int waiting = 0;
-    if (sem_getvalue(&monitor->wake, &waiting) == 0 && waiting == 0)
-        sem_post(&monitor->wake);
+    worker_hurry(&monitor->worker);
 }
 
 Summary *monitor_summary(Monitor *monitor, Cohort cohort) {

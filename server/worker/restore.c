@@ -14,7 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_t, zip_discard)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_file_t, zip_fclose)
 
 /* The database is last, since it is what makes a folder a data folder. */
-static const char *const parts[] = {"media", RUNNER_ANALYSES, DATABASE_FILE, NULL};
+static const char *const parts[] = {MEDIA_FOLDER, RUNNER_ANALYSES, DATABASE_FILE, NULL};
 
 static bool is_expected(const char *name) {
     g_auto(GStrv) steps = g_strsplit(name, "/", -1);

@@ -1,6 +1,7 @@
 #include "worker/runner.h"
 
 #include "store/folder.h"
+#include "system/thread.h"
 #include "worker/child.h"
 #include "worker/run.h"
 
@@ -135,7 +136,7 @@ Runner *runner_start(const char *data, GError **error) {
                        .wake = PTHREAD_COND_INITIALIZER,
                        .runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free)};
     load_analyses(runner);
-    if (pthread_create(&runner->thread, NULL, work, runner) != 0)
+    if (!thread_start(&runner->thread, "jobs", work, runner, NULL))
         g_error("cannot start a thread");
     return runner;
 }

@@ -2,9 +2,8 @@
 
 #include "store/folder.h"
 #include "system/log.h"
-#include "worker/rest.h"
+#include "worker/worker.h"
 
-#include <sys/resource.h>
 #include <unistd.h>
 
 #define PREFIX "tercet-"
@@ -12,12 +11,10 @@ enum { NICENESS = 19, REST_MS = 200, RETRY_SECONDS = 600, TIME_LENGTH = sizeof "
 
 struct Schedule {
     char *data, *folder;
-    double seconds;
+    double seconds, due;
     int kept;
     _Atomic int64_t last;
-    pthread_t thread;
-    atomic_bool stop;
-    sem_t wake;
+    Worker worker;
 };
 
 /* It tells one data folder's backups from another's, so that neither removes the other's. */
@@ -64,27 +61,22 @@ json_t *schedule_back_up(const char *data, const char *folder, int kept, const a
     return description;
 }
 
-static void *follow(void *argument) {
-    Schedule *schedule = argument;
-    setpriority(PRIO_PROCESS, gettid(), NICENESS); /* this thread only */
-    for (double due = (double)schedule->last + schedule->seconds; !schedule->stop;
-         worker_rest(&schedule->wake, REST_MS)) {
-        const int64_t now = g_get_real_time() / G_USEC_PER_SEC;
-        if ((double)now < due)
-            continue;
-        g_autoptr(GError) error = NULL;
-        g_autoptr(json_t) made =
-            schedule_back_up(schedule->data, schedule->folder, schedule->kept, &schedule->stop, &error);
-        due = (double)now + (made ? schedule->seconds : MIN(schedule->seconds, RETRY_SECONDS));
-        if (made) {
-            schedule->last = now;
-            log_line("backed up %lld answers to %s", json_integer_at(made, "answers"),
-                     json_text_at(made, "file"));
-        } else if (!schedule->stop) {
-            log_line("the backup failed: %s", error->message);
-        }
+static void follow(void *user) {
+    Schedule *schedule = user;
+    const int64_t now = g_get_real_time() / G_USEC_PER_SEC;
+    if ((double)now < schedule->due)
+        return;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(json_t) made =
+        schedule_back_up(schedule->data, schedule->folder, schedule->kept, &schedule->worker.stop, &error);
+    schedule->due = (double)now + (made ? schedule->seconds : MIN(schedule->seconds, RETRY_SECONDS));
+    if (made) {
+        schedule->last = now;
+        log_line("backed up %lld answers to %s", json_integer_at(made, "answers"),
+                 json_text_at(made, "file"));
+    } else if (!schedule->worker.stop) {
+        log_line("the backup failed: %s", error->message);
     }
-    return NULL;
 }
 
 Schedule *schedule_start(const char *data, BackupPlan plan, GError **error) {
@@ -94,21 +86,23 @@ Schedule *schedule_start(const char *data, BackupPlan plan, GError **error) {
     close(probe);
     g_autoptr(GPtrArray) names = list_backups(data, plan.folder);
     Schedule *schedule = g_new(Schedule, 1);
-    *schedule = (Schedule){g_strdup(data), g_strdup(plan.folder), plan.hours * 3600, plan.kept,
-                           .last = names->len ? time_of(names->pdata[0]) : 0};
-    sem_init(&schedule->wake, 0, 0);
-    if (!worker_start(&schedule->thread, "backup", follow, schedule, NULL))
-        g_error("cannot start a thread");
+    const int64_t last = names->len ? time_of(names->pdata[0]) : 0;
+    *schedule = (Schedule){g_strdup(data),
+                           g_strdup(plan.folder),
+                           plan.hours * 3600,
+                           (double)last + plan.hours * 3600,
+                           plan.kept,
+                           last,
+                           {"backup", NICENESS, REST_MS, follow, .user = schedule}};
+    if (!worker_start(&schedule->worker, NULL, error))
+        g_clear_pointer(&schedule, schedule_free);
     return schedule;
 }
 
 void schedule_free(Schedule *schedule) {
     if (!schedule)
         return;
-    schedule->stop = true;
-    sem_post(&schedule->wake);
-    pthread_join(schedule->thread, NULL);
-    sem_destroy(&schedule->wake);
+    worker_stop(&schedule->worker);
     g_free(schedule->data);
     g_free(schedule->folder);
     g_free(schedule);

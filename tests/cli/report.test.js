@@ -110,6 +110,7 @@ test("a report of a category task has its pictures, unless they are not wanted",
     made.summary.methods.join(" "),
     /“angular” and “round”.* for 300 ms\. Feedback was given.*in the 2 retained/,
   );
+  assert.doesNotMatch(made.summary.methods.join(" "), /order of tasks/, "only the categories' sides differ");
   assert.equal(made.results[0].result.rules[0].participants, 2);
   assert.equal(Object.keys(made.pictures).length, 12);
   assert.deepEqual((await report(server.data, "--no-pictures")).pictures, {});

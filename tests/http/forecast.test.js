@@ -21,7 +21,7 @@ const statusWhen = (server, holds) =>
 const isFull = async (server, participant) => (await server.enrol("s", { participant })).total === 0;
 
 test("a study closes at its target and minimum, stays closed, and stays open once reopened", async (t) => {
-  const file = study("{type: triplet, trials: 150, stop_at: 0.8}", "participants: {minimum: 3}");
+  const file = study("{type: triplet, trials: 150, stop_at: 0.8}", "participants: {minimum: 3}\nsalmon_api: on");
   let server = await serve(t, [file]);
   await server.enrol("s", { participant: "slow" });
   for (const name of ["a", "b"]) await server.play("s", name, attentive);
@@ -35,6 +35,8 @@ test("a study closes at its target and minimum, stays closed, and stays open onc
   assert.equal(stopping.reason[0].kept, 3);
   assert.ok(stopping.reason[0].share.value >= 0.8);
   assert.ok(await isFull(server, "late"));
+  const body = { head: 0, left: 1, right: 2, winner: 1, sampler: "Random", puid: "stranger", response_time: 2 };
+  assert.match((await server.request("POST", "/salmon/s/answer", { body })).text, /not open to new/);
   assert.equal((await server.play("s", "slow", attentive)).answered, 150);
 
   await server.stop("SIGKILL");

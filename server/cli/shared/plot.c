@@ -8,7 +8,7 @@
 #include "report/gallery.h"
 #include "report/page.h"
 #include "results/publication.h"
-#include "results/verdict.h"
+#include "system/time_text.h"
 
 struct Plot {
     char **words; /* the command line, which parsing uses up */

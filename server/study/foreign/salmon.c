@@ -66,8 +66,7 @@ bool salmon_translate(Foreign *foreign, GError **error) {
     if (json_object_size(foreign_take(foreign, "sampling.probs")) > 1)
         foreign_note(foreign, "sampling.probs",
                      "sampling.probs sets the shares of the training trials only: a tenth of the trials is "
-                     "held out, and everybody "
-                     "sees each validation question once.");
+                     "held out, and everybody sees each validation question once.");
     if (json_object_size(foreign_take(foreign, "sampling.details")))
         foreign_note(foreign, "sampling.details",
                      "sampling.details has no equivalent in Tercet's page, and is left out.");

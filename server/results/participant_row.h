@@ -9,9 +9,3 @@ const char *participant_status(const Participant *participant);
 extern const char *const participant_columns[];
 /* An object with those columns. */
 json_t *participant_describe(const Study *study, const Participant *participant);
-
-/* ISO 8601 in UTC, or "" for a time of 0. */
-typedef struct {
-    char text[32];
-} TimeText;
-TimeText time_text(int64_t ms);

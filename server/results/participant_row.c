@@ -1,6 +1,7 @@
-#include "results/verdict.h"
+#include "results/participant_row.h"
 
 #include "store/rulings.h"
+#include "system/time_text.h"
 
 #include <stdio.h>
 
@@ -16,16 +17,6 @@ const char *participant_status(const Participant *participant) {
     if (participant->outcome == OUTCOME_NONE)
         return participant->import ? "imported" : participant->version ? "unfinished" : "client";
     return participant->outcome == OUTCOME_COMPLETE ? "finished" : outcome_names[participant->outcome];
-}
-
-TimeText time_text(int64_t ms) {
-    TimeText text = {""};
-    struct tm parts;
-    if (ms > 0 && gmtime_r(&(time_t){ms / 1000}, &parts)) {
-        const size_t length = strftime(text.text, sizeof text.text, "%Y-%m-%dT%H:%M:%S", &parts);
-        snprintf(text.text + length, sizeof text.text - length, ".%03dZ", (int)(ms % 1000));
-    }
-    return text;
 }
 
 static json_t *time_json(int64_t ms) {
