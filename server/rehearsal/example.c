@@ -81,7 +81,7 @@ enum { MAX_NAME = 40 };
     "# participants: {target: 50} # the study is full once this many have completed it\n" \
     "\n" \
     "# As it is, anybody with the link can take part, and is shown a code of their own at the end.\n" \
-    "# To recruit in another way, uncomment one of these; docs/platforms.md has the steps.\n" \
+    "# To recruit in another way, uncomment one of these; docs/launching.md has the steps.\n" \
     "\n" \
     "# platform: prolific\n" \
     "# exits: {complete: {code: C1A2B3C4}, no_consent: {code: C5D6E7F8}}\n" \
