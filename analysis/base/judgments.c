@@ -1,7 +1,6 @@
 #include "base/judgments.h"
 
-#include <sys/mman.h>
-#include <unistd.h>
+#include "base/huge_pages.h"
 
 const char *const kind_names[] = {"triplet", "pair", "odd_one_out"};
 const char *const role_names[ROLE_COUNT] = {"train", "test", "validation", "check", "practice"};
@@ -27,17 +26,10 @@ void judgments_free(Judgments *judgments) {
     g_free(judgments);
 }
 
-/* Faulting in millions of rows a small page at a time takes a quarter of the time to read them. */
-static void ask_for_huge_pages(void *block, size_t size) {
-    const size_t lead = (uintptr_t)block % (size_t)getpagesize();
-    if (size >= 4 << 20)
-        madvise((char *)block - lead, lead + size, MADV_HUGEPAGE);
-}
-
 void judgments_grow(Judgments *judgments) {
     judgments->capacity = MAX(1024, 2 * judgments->capacity);
     judgments->rows = g_renew(Judgment, judgments->rows, judgments->capacity);
-    ask_for_huge_pages(judgments->rows, judgments->capacity * sizeof(Judgment));
+    on_huge_pages(judgments->rows, judgments->capacity * sizeof(Judgment));
 }
 
 void judgments_append(Judgments *judgments, const Judgment *row) {

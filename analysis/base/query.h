@@ -13,6 +13,11 @@ static inline size_t query_options(JudgmentKind kind) {
     return kind == KIND_ODD_ONE_OUT ? 3 : 2;
 }
 
+/* The accuracy of guessing. */
+static inline double kind_chance(JudgmentKind kind) {
+    return 1.0 / (double)query_options(kind);
+}
+
 /* A caller's verdict on a question. It must be the same for every order of the options. */
 typedef struct {
     bool (*holds)(void *user, Query query); /* NULL holds for none */
@@ -35,6 +40,11 @@ static inline Query query_sorted(JudgmentKind kind, Query query) {
 static inline uint64_t query_key(JudgmentKind kind, Query query) {
     const Query sorted = query_sorted(kind, query);
     return rng_mix(rng_mix((uint64_t)sorted.left << 32 | sorted.right) + sorted.head);
+}
+
+/* Of the question that the row answers. */
+static inline uint64_t judgment_key(const Judgments *judgments, const Judgment *row) {
+    return query_key(judgment_kind(judgments, row), (Query){row->head, row->winner, row->loser});
 }
 
 /* Uniform over the questions about items 0 .. items - 1, of which there must be enough for one. */

@@ -1,14 +1,15 @@
 #include "compare/answers.h"
 
+#include "embed/accuracy.h"
+
 #include <math.h>
 
-#define TIE_TOLERANCE 1e-12 /* relative to the dissimilarities of the first item */
-#define AHEAD 24            /* answers, by which the matrix is fetched before it is needed */
+#define AHEAD 24 /* answers, by which the matrix is fetched before it is needed */
 #define THREADED_QUESTIONS 50000
 
 static int by_question(const void *a, const void *b, void *kind) {
-    const Triplet x = triplet_question(*(JudgmentKind *)kind, ((const Answer *)a)->row),
-                  y = triplet_question(*(JudgmentKind *)kind, ((const Answer *)b)->row);
+    const Query x = triplet_question(*(JudgmentKind *)kind, ((const Answer *)a)->row),
+                y = triplet_question(*(JudgmentKind *)kind, ((const Answer *)b)->row);
     return memcmp(&x, &y, sizeof x);
 }
 
@@ -54,10 +55,10 @@ void answers_free(Answers *answers) {
 }
 
 double *answers_hits(const Answers *answers, const Matrix *dissimilarities) {
-    static const double shares[2][3] = {{0, 0, 0}, {1, 1.0 / 2, 1.0 / 3}}; /* [is closest][others as close] */
-    double *hits = g_new(double, answers->questions + 1), tie = 0;
+    double *hits = g_new(double, answers->questions + 1);
+    double size = 0; /* a dissimilarity near 0 may be what is left of larger numbers, as with 1 - cosine */
     for (size_t j = 0; j < dissimilarities->cols; j++)
-        tie = MAX(tie, TIE_TOLERANCE * fabs(dissimilarities->data[j]));
+        size = MAX(size, fabs(dissimilarities->data[j]));
 #pragma omp parallel for if (answers->questions >= THREADED_QUESTIONS)
     for (size_t question = 0; question < answers->questions; question++) {
         double sum = 0;
@@ -66,11 +67,10 @@ double *answers_hits(const Answers *answers, const Matrix *dissimilarities) {
             __builtin_prefetch(matrix_row(dissimilarities, later.head) + later.winner);
             __builtin_prefetch(matrix_row(dissimilarities, later.head) + later.loser);
             const double *from_head = matrix_row(dissimilarities, row.head);
-            const double chosen = from_head[row.winner], second = from_head[row.loser];
             const double third =
                 answers->odd_one_out ? matrix_row(dissimilarities, row.winner)[row.loser] : INFINITY;
-            sum += answers->answers[i].weight * shares[MIN(second, third) >= chosen - tie]
-                                                      [(second <= chosen + tie) + (third <= chosen + tie)];
+            sum += answers->answers[i].weight *
+                   accuracy_hit(from_head[row.winner], from_head[row.loser], third, size);
         }
         hits[question] = sum;
     }

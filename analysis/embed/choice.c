@@ -147,11 +147,10 @@ static void try_model(Trials *trials, const NoiseModel *model, Ladder *best, GPt
 }
 
 static bool beats_guessing(const HeldOut *held_out, JudgmentKind kind) {
-    const double options = kind == KIND_ODD_ONE_OUT ? 3 : 2;
-    HeldOut guess = {.loss = log(options)};
+    HeldOut guess = {.loss = log((double)query_options(kind))};
     for (size_t fold = 0; fold < FOLDS; fold++)
         guess.fold_loss[fold] = guess.loss;
-    return held_out->accuracy > 1 / options &&
+    return held_out->accuracy > kind_chance(kind) &&
            guess.loss - held_out->loss > 3 * held_out_paired_error(held_out, &guess);
 }
 
@@ -241,7 +240,7 @@ static GHashTable *unsteered_questions(const Triplets *triplets, const Judgments
     g_autoptr(GHashTable) keys = g_hash_table_new(NULL, NULL);
     for (size_t i = 0; i < judgments->count; i++)
         if (row_of[i] != NO_ROW && judgments->rows[i].sampler != SAMPLER_ADAPTIVE)
-            g_hash_table_add(keys, GSIZE_TO_POINTER(question_key(triplets->rows[row_of[i]], triplets->kind)));
+            g_hash_table_add(keys, GSIZE_TO_POINTER(triplet_key(triplets->kind, triplets->rows[row_of[i]])));
     return g_hash_table_size(keys) >= CHOICE_MIN_ROWS ? g_steal_pointer(&keys) : NULL;
 }
 

@@ -33,8 +33,8 @@ typedef struct {
     size_t dims;
     double penalty;
     HeldOut held_out;
-    Matrix
-        *maps[FOLDS]; /* the folds' fits, with a row for each item; from a tape or a grid, only the first */
+    /* The folds' fits, with a row for each item; from a tape or a grid, only the first. */
+    Matrix *maps[FOLDS];
 } Candidate;
 
 typedef struct {

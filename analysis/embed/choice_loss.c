@@ -1,5 +1,7 @@
 #include "embed/choice_loss.h"
 
+#include "embed/accuracy.h"
+
 #include <lapacke.h>
 #include <math.h>
 
@@ -44,16 +46,14 @@ static double describe(Answer *answer, const NoiseModel *model, const Matrix *ma
         values[i] = (float)(scale * fabs(model_separation(model, map, pairs[i][0], pairs[i][1])));
     if (isnan(values[0] + values[1]))
         return 1.0 / (1 + rivals);
-    size_t better = 0, tied = 1;
     for (size_t i = 0; i < rivals; i++) {
         const float rival = values[1 + i], chosen = values[0];
         answer->contrast[i][0] = rival - chosen;
         answer->contrast[i][1] = sqrtf(rival) - sqrtf(chosen);
         answer->contrast[i][2] = logf((rival + (float)FLOOR) / (chosen + (float)FLOOR));
-        better += model->sparse ? rival > chosen : rival < chosen;
-        tied += rival == chosen;
     }
-    return better ? 0 : 1.0 / tied;
+    const double sign = model->sparse ? -1 : 1;
+    return accuracy_hit(sign * values[0], sign * values[1], rivals > 1 ? sign * values[2] : INFINITY, 0);
 }
 
 /* A conditional logit: with u the rivals' utilities relative to the chosen pair, loss = ln(1 + sum e^u). */
@@ -128,7 +128,7 @@ static Trial best_rule(const Answers *all) {
 
 HeldOut held_out_measure(const Folds *folds, const NoiseModel *model, Matrix *const *maps) {
     const Triplets *triplets = folds->triplets;
-    Answers all = {.rivals = triplets->kind == KIND_ODD_ONE_OUT ? 2 : 1};
+    Answers all = {.rivals = query_options(triplets->kind) - 1};
     for (size_t fold = 0, count = 0; fold < FOLDS; fold++)
         all.ends[fold] = count += folds->held_out[fold]->len;
     g_autofree Answer *answers = all.answers = g_new0(Answer, all.ends[FOLDS - 1]);

@@ -23,8 +23,7 @@ typedef struct {
 typedef struct {
     size_t dims;
     double penalty; /* times the mean squared norm of the points; for SPoSE, their mean sum */
-    size_t
-        starts; /* the first is a guess from the answers, the rest are random; may be 0 beside a warm start */
+    size_t starts;  /* a guess from the answers, and then random ones; may be 0 beside a warm start */
     uint64_t seed;
     const Matrix *warm;      /* one more start, or NULL; items that it lacks or has as NaN start at random */
     size_t threads;          /* 0 for all cores; the result does not depend on it */

@@ -4,11 +4,6 @@
 
 #define MOST_HELD_OUT 200000
 
-uint64_t question_key(Triplet row, JudgmentKind kind) {
-    const Triplet question = triplet_question(kind, row);
-    return rng_mix(rng_mix((uint64_t)question.winner << 32 | question.loser) + question.head);
-}
-
 Folds *folds_new(const Triplets *triplets, GHashTable *eligible, uint64_t seed) {
     Folds *folds = g_new0(Folds, 1);
     const bool split_once = triplets->count > FOLDS_SPLIT_ONCE_ROWS;
@@ -22,7 +17,7 @@ Folds *folds_new(const Triplets *triplets, GHashTable *eligible, uint64_t seed) 
     for (size_t fold = 0; fold < FOLDS; fold++)
         folds->held_out[fold] = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (uint32_t row = 0; row < triplets->count; row++) {
-        const uint64_t key = question_key(triplets->rows[row], triplets->kind);
+        const uint64_t key = triplet_key(triplets->kind, triplets->rows[row]);
         Rng rng = rng_stream(seed, key);
         const size_t fold = rng_below(&rng, shares);
         if (fold >= FOLDS || (eligible && !g_hash_table_contains(eligible, GSIZE_TO_POINTER(key))))

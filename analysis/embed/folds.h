@@ -19,6 +19,3 @@ typedef struct {
 Folds *folds_new(const Triplets *triplets, GHashTable *eligible, uint64_t seed);
 void folds_free(Folds *folds);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Folds, folds_free)
-
-/* The same for all answers to one question, and practically never for two questions. */
-uint64_t question_key(Triplet row, JudgmentKind kind);

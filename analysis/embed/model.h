@@ -28,7 +28,6 @@ typedef struct {
     void (*evaluate)(TripletBlock *block);
     double usual_penalty; /* the middle of the range worth trying */
     double usual_norm;    /* of a point; sets the size of a first guess */
-    bool probabilistic;   /* the loss is -ln P(answer); otherwise it is a hinge */
     bool kinked;          /* the slope jumps */
     /* SPoSE: only for odd-one-out judgments. Coordinates are not negative, similarity is their dot product,
      * and they must not be shifted or turned. */

@@ -6,10 +6,8 @@
  * bit. */
 #define MAX_PARTS 16
 #define LEAST_PART_ROWS 50000
-#define LEAST_PART_ROWS_PER_POINT                                                                            \
-    16 /* or clearing and adding a part's pulls would cost more than its rows                                \
-        */
-
+/* With fewer, clearing and adding a part's pulls would cost more than its rows. */
+#define LEAST_PART_ROWS_PER_POINT 16
 #define ALIGNMENT 64
 
 struct Objective {

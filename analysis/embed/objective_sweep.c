@@ -105,13 +105,9 @@ SIMD_INLINE double sweep_sized(const Sweep *sweep, size_t first, size_t end, flo
     }
 }
 
-SIMD_DISPATCH static double sweep_any(const Sweep *sweep, size_t first, size_t end, float *pulls) {
+SIMD_DISPATCH double sweep_rows(const Sweep *sweep, size_t first, size_t end, float *pulls) {
     if (sweep->triplets->kind == KIND_TRIPLET)
         return sweep_sized(sweep, first, end, pulls, false, false);
     return sweep->model->sparse ? sweep_sized(sweep, first, end, pulls, true, true)
                                 : sweep_sized(sweep, first, end, pulls, true, false);
-}
-
-double sweep_rows(const Sweep *sweep, size_t first, size_t end, float *pulls) {
-    return sweep_any(sweep, first, end, pulls);
 }

@@ -43,7 +43,7 @@ SIMD_INLINE void measure(const Stray *stray, const float *places, uint32_t a, ui
     }
 }
 
-/* Returns the place from `first` on with the least loss. */
+/* Returns the place with the least loss, of all but the first. */
 SIMD_DISPATCH static size_t try_places(const Stray *stray, const float *places, float losses[BLOCK_ROWS]) {
     TripletBlock block = {.dims = stray->points->cols,
                           .odd_one_out = stray->triplets->kind == KIND_ODD_ONE_OUT};

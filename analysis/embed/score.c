@@ -1,7 +1,6 @@
 #include "embed/score.h"
 
-#include "embed/folds.h"
-#include "stats/distributions.h"
+#include "stats/estimate.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -28,32 +27,23 @@ Score score_measure(const NoiseModel *model, const Matrix *points, const Judgmen
     Score score = {accuracy_under(model, points, judgments, filter), .low = NAN, .high = NAN};
     g_autofree uint64_t *scored = g_new(uint64_t, score.accuracy.rows + 1);
     size_t count = 0;
-    Judgments one = *judgments;
-    for (one.count = 1; count < score.accuracy.rows; one.rows++) {
-        const Accuracy alone = accuracy_under(model, points, &one, filter);
-        const Triplet row = {one.rows->head, one.rows->winner, one.rows->loser};
-        if (alone.rows)
-            scored[count++] = question_key(row, judgment_kind(judgments, one.rows)) << SCORE_BITS |
-                              (uint64_t)lround(SIXTHS * alone.accuracy);
+    for (const Judgment *row = judgments->rows; count < score.accuracy.rows; row++) {
+        if (!filter_takes(filter, row) || row->head == NO_ITEM)
+            continue;
+        const double hit = accuracy_of_row(model, points, judgment_kind(judgments, row), row);
+        if (!isnan(hit))
+            scored[count++] = judgment_key(judgments, row) << SCORE_BITS | (uint64_t)(SIXTHS * hit);
     }
     qsort(scored, count, sizeof *scored, ascending);
-
-    const double mean = score.accuracy.accuracy;
-    double squares = 0, excess = 0;
+    g_autofree double *hits = g_new0(double, count), *sizes = g_new0(double, count);
     for (size_t i = 0; i < count; i++) {
-        excess += (double)(scored[i] % (1U << SCORE_BITS)) / SIXTHS - mean;
-        if (i + 1 == count || scored[i + 1] >> SCORE_BITS != scored[i] >> SCORE_BITS) {
-            score.questions++;
-            squares += excess * excess;
-            excess = 0;
-        }
+        hits[score.questions] += (double)(scored[i] % (1U << SCORE_BITS)) / SIXTHS;
+        sizes[score.questions]++;
+        score.questions += i + 1 == count || scored[i + 1] >> SCORE_BITS != scored[i] >> SCORE_BITS;
     }
-    if (score.questions < 2)
-        return score;
-    const double groups = (double)score.questions;
-    const double half_width =
-        t_quantile(1 - TAIL, groups - 1) * sqrt(groups / (groups - 1) * squares) / (double)count;
-    score_bounds(mean, half_width, score.questions, &score.low, &score.high);
+    if (score.questions > 1)
+        score_bounds(score.accuracy.accuracy, estimate_ratio(hits, NULL, sizes, score.questions).half_width,
+                     score.questions, &score.low, &score.high);
     return score;
 }
 

@@ -12,9 +12,8 @@ typedef struct {
  * none, there is no spread to go by, so the exact binomial bound stands in for `half_width`. */
 void score_bounds(double accuracy, double half_width, size_t questions, double *low, double *high);
 
-/* Answers to one question are right or wrong together, so the interval counts questions, not rows. With G
- * questions, N rows and e the sum of (score - accuracy) over a question's rows, its half-width is
- *     t(0.975, G - 1) sqrt(G / (G - 1) sum e^2) / N */
+/* Answers to one question are right or wrong together, so the interval is that of estimate_ratio over
+ * questions, not rows. */
 Score score_measure(const NoiseModel *model, const Matrix *points, const Judgments *judgments,
                     RowFilter filter);
 

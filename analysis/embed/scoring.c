@@ -1,6 +1,6 @@
 #include "embed/scoring.h"
 
-#include "io/item_table.h"
+#include "base/item_names.h"
 
 #include <math.h>
 

@@ -1,13 +1,11 @@
 #include "embed/triplets.h"
 
+#include "base/order.h"
+
 #include <stdlib.h>
 
 /* A float counts exactly up to here; further repeats start another row. */
 #define MAX_WEIGHT 0x1p24F
-
-static int by_name(const void *a, const void *b, void *items) {
-    return strcmp(names_get(items, *(const uint32_t *)a), names_get(items, *(const uint32_t *)b));
-}
 
 /* For each item, its point or NO_ITEM (g_free). */
 static uint32_t *points_by_item(const Triplets *triplets, size_t items) {
@@ -38,7 +36,7 @@ static void number_points(Triplets *triplets, Names *items) {
     for (uint32_t item = 0; item < item_count; item++)
         if (occurs[item])
             triplets->item_of[triplets->points++] = item;
-    qsort_r(triplets->item_of, triplets->points, sizeof(uint32_t), by_name, items);
+    qsort_r(triplets->item_of, triplets->points, sizeof(uint32_t), numbers_by_name, items);
 
     g_autofree uint32_t *point_of = points_by_item(triplets, item_count);
     for (size_t i = 0; i < triplets->count; i++)

@@ -1,6 +1,6 @@
 /* Triplet judgments laid out for fitting: repeats merged, and only the items that occur. */
 #pragma once
-#include "base/judgments.h"
+#include "base/query.h"
 
 /* The members are point numbers, not item numbers. */
 typedef struct {
@@ -22,12 +22,13 @@ typedef struct {
     bool adaptive;     /* some of the questions were chosen adaptively */
 } Triplets;
 
-/* The same for every answer to one question. */
-static inline Triplet triplet_question(JudgmentKind kind, Triplet row) {
-    const uint32_t low = MIN(row.winner, row.loser), high = MAX(row.winner, row.loser);
-    if (kind != KIND_ODD_ONE_OUT)
-        return (Triplet){row.head, low, high};
-    return (Triplet){MIN(row.head, low), CLAMP(row.head, low, high), MAX(row.head, high)};
+/* Both are the same for every answer to one question. */
+static inline Query triplet_question(JudgmentKind kind, Triplet row) {
+    return query_sorted(kind, (Query){row.head, row.winner, row.loser});
+}
+
+static inline uint64_t triplet_key(JudgmentKind kind, Triplet row) {
+    return query_key(kind, (Query){row.head, row.winner, row.loser});
 }
 
 /* The rows that the filter takes, of the kind of the first; pairs are passed over. Takes linear time. */

@@ -1,7 +1,7 @@
 #include "features/dissimilarity.h"
 
+#include "base/item_names.h"
 #include "features/feature_file.h"
-#include "io/item_table.h"
 
 #include <math.h>
 

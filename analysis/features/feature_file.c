@@ -2,10 +2,10 @@
 
 #include "features/feature_table.h"
 #include "io/csv_writer.h"
+#include "io/item_rows.h"
 #include "io/item_table.h"
 #include "io/npy.h"
 #include "io/output.h"
-#include "io/table.h"
 
 #include <math.h>
 
@@ -21,7 +21,8 @@ char *feature_file_rows_path(const char *path) {
     return g_strdup_printf("%.*s.rows.csv", (int)(strlen(path) - strlen(NPY_ENDING)), path);
 }
 
-char *feature_file_about_path(const char *path) {
+/* Where the `about` of a network's features is: x.npy.json for x.npy. */
+static char *about_path_of(const char *path) {
     return g_strconcat(path, ".json", NULL);
 }
 
@@ -47,14 +48,11 @@ static Names *read_lines(const char *path, GError **error) {
     return g_steal_pointer(&items);
 }
 
-static bool has_items(const Table *table) {
-    return table_column(table, "item") != NO_COLUMN;
-}
-
 /* The kind that a list of rows gives in its first row, or NULL. */
 static const FeatureKind *listed_kind(const char *path, const char *encoding) {
     g_autoptr(Table) table = table_open(path, encoding, NULL);
-    if (!table || !table_find_header(table, has_items, "", NULL) || table_next(table, 1, NULL) != ROW_READ)
+    if (!table || !table_find_header(table, has_item_column, "", NULL) ||
+        table_next(table, 1, NULL) != ROW_READ)
         return NULL;
     const Cell cell = table_cell(table, table_column(table, "kind"));
     g_autofree char *name = g_strndup(cell.text, cell.size);
@@ -120,7 +118,7 @@ Features *feature_file_read(const FeatureRequest *request, GError **error) {
     Features *features = read_values(request, error);
     if (!features || !feature_kind_is_network(features->kind))
         return features;
-    g_autofree char *path = feature_file_about_path(request->path);
+    g_autofree char *path = about_path_of(request->path);
     g_autoptr(json_t) about = json_load_file(path, 0, NULL);
     const char *text;
     int length;
@@ -216,8 +214,7 @@ bool feature_file_write(const char *path, const Features *features, GError **err
     if (!feature_file_check_width(path, features_width(features), error))
         return false;
     const bool npy = feature_file_is_npy(path);
-    g_autofree char *rows_path = npy ? feature_file_rows_path(path) : NULL,
-                    *about_path = feature_file_about_path(path);
+    g_autofree char *rows_path = npy ? feature_file_rows_path(path) : NULL, *about_path = about_path_of(path);
     g_autoptr(Output) output = output_open(path, error);
     g_autoptr(Output) rows = NULL;
     g_autoptr(Output) about = NULL;

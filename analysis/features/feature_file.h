@@ -5,9 +5,6 @@
 bool feature_file_is_npy(const char *path);
 /* Where the rows of a .npy are listed: x.rows.csv for x.npy. Free with g_free. */
 char *feature_file_rows_path(const char *path);
-/* Where the `about` of a network's features is: x.npy.json for x.npy. Free with g_free. */
-char *feature_file_about_path(const char *path);
-
 /* A table of numbers or categories, or a .npy. The rows of a .npy are named by x.rows.csv or else by rows.txt
  * in its folder, and a note says which; with neither it fails. What was saved with a kind gets it back. */
 Features *feature_file_read(const FeatureRequest *request, GError **error);

@@ -1,7 +1,6 @@
 #include "features/feature_table.h"
 
-#include "io/npy.h"
-#include "io/table.h"
+#include "io/item_rows.h"
 
 #include <math.h>
 
@@ -20,7 +19,7 @@ static void reader_clear(Reader *reader) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reader, reader_clear)
 
 static bool is_header(const Table *table) {
-    if (table_column(table, "item") != NO_COLUMN)
+    if (has_item_column(table))
         return true;
     for (size_t column = 1; column < table->width; column++)
         if (!*table->names[column])
@@ -41,35 +40,13 @@ static bool reader_open(Reader *reader, const char *path, const char *encoding, 
     else if (!table_check_unique(table, reader->item_column, error))
         return false;
     reader->items = names_new();
-    reader->columns = g_array_new(FALSE, FALSE, sizeof(size_t));
-    for (size_t column = 0; column < table->width; column++) {
-        const bool row_numbers = column == 0 && g_str_equal(table->names[0], "X"); /* as R reads them back */
-        if (column != reader->item_column && *table->names[column] && !row_numbers)
-            g_array_append_val(reader->columns, column);
-    }
+    reader->columns = item_value_columns(table, reader->item_column);
     return reader->columns->len > 0 ||
            tercet_fail(error, TERCET_ERROR_INPUT, "%s has no columns beside item", table->row.name);
 }
 
 static RowStatus next_item(Reader *reader, GError **error) {
-    Table *table = reader->table;
-    const size_t known = names_count(reader->items);
-    const RowStatus status = table_next(table, reader->item_column + 1, error);
-    if (status == ROW_END && known == 0) {
-        tercet_fail(error, TERCET_ERROR_INPUT, "%s has no items below its header", table->row.name);
-        return ROW_FAILED;
-    }
-    if (status != ROW_READ)
-        return status;
-    const Cell cell = table_cell(table, reader->item_column);
-    g_autofree char *name = g_strndup(cell.text, cell.size);
-    if (!*name)
-        row_fail(&table->row, error, "the item is missing");
-    else if (names_add(reader->items, name) < known)
-        row_fail(&table->row, error, "item \"%.*s\" is listed twice", CELL_SHOWN(cell));
-    else
-        return ROW_READ;
-    return ROW_FAILED;
+    return item_row_next(reader->table, reader->item_column, reader->items, error);
 }
 
 /* Reads on to the end, as one mistyped number must not turn a column into categories. */
@@ -79,22 +56,6 @@ static bool rest_is_text(Reader *reader) {
         if (table_number(reader->table, g_array_index(reader->columns, size_t, 0), &value, NULL))
             return false;
     } while (next_item(reader, NULL) == ROW_READ);
-    return true;
-}
-
-static bool read_numbers(const Reader *reader, GArray *values, GError **error) {
-    Table *table = reader->table;
-    const guint start = values->len, count = reader->columns->len;
-    if (start + count > NPY_MAX_VALUES)
-        return row_fail(&table->row, error, "the table has more than %d numbers", NPY_MAX_VALUES);
-    double *row = &g_array_index(g_array_set_size(values, start + count), double, start);
-    for (size_t k = 0; k < count; k++) {
-        const size_t column = g_array_index(reader->columns, size_t, k);
-        if (!table_number(table, column, &row[k], error))
-            return false;
-        if (isnan(row[k]))
-            return row_fail(&table->row, error, "%s is missing", table->names[column]);
-    }
     return true;
 }
 
@@ -137,7 +98,7 @@ Features *feature_table_numbers(const char *path, const char *column, const char
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(double));
     RowStatus status;
     while ((status = next_item(&reader, error)) == ROW_READ)
-        if (!read_numbers(&reader, values, error)) {
+        if (!item_row_numbers(reader.table, reader.columns, values, error)) {
             if (error && names_count(reader.items) == 1 && rest_is_text(&reader))
                 (*error)->code = TERCET_ERROR_NOT_FOUND;
             return NULL;

@@ -1,7 +1,7 @@
 #include "features/image_set.h"
 
+#include "base/item_names.h"
 #include "io/file_set.h"
-#include "io/item_table.h"
 #include "media/labels.h"
 #include "media/stimuli.h"
 

@@ -1,9 +1,9 @@
 #include "features/metric.h"
 
+#include "base/huge_pages.h"
 #include "base/simd.h"
 
 #include <cblas.h>
-#include <sys/mman.h>
 
 #define HU_CUTOFF 1e-5
 #define NO_SPREAD 1e-12 /* of a row's sum of squares: less than this about its mean is rounding */
@@ -23,15 +23,6 @@ bool metric_named(const char *name, Metric *metric) {
             return true;
         }
     return false;
-}
-
-/* For a block that has not been touched yet. Faulting it in by small pages would cost more than filling it.
- */
-static void *on_huge_pages(void *block, size_t size) {
-    const size_t huge = 2 << 20, lead = -(uintptr_t)block % huge;
-    if (size >= lead + huge)
-        madvise((char *)block + lead, (size - lead) / huge * huge, MADV_HUGEPAGE);
-    return block;
 }
 
 static Matrix *square_new(size_t n) {

@@ -1,6 +1,7 @@
 /* Counts or amounts of parts, each column as z-scores over all the table's rows. */
 #include "features/feature_table.h"
 #include "features/kinds.h"
+#include "stats/moments.h"
 
 #include <math.h>
 
@@ -10,17 +11,12 @@ Features *features_parts(const FeatureRequest *request, GError **error) {
     Features *features = feature_table_numbers(request->path, NULL, request->encoding, error);
     const Matrix *values = features ? features->values : NULL;
     for (size_t k = 0; values && k < values->cols; k++) {
-        double sum = 0, squares = 0;
+        Moments moments = {0};
         for (size_t i = 0; i < values->rows; i++)
-            sum += matrix_row(values, i)[k];
-        for (size_t i = 0; i < values->rows; i++) {
-            double *value = matrix_row(values, i) + k;
-            *value -= sum / (double)values->rows;
-            squares += *value * *value;
-        }
-        const double deviation = fmax(sqrt(squares / (double)(values->rows - 1)), LEAST_DEVIATION);
+            moments_add(&moments, matrix_row(values, i)[k]);
+        const double deviation = fmax(moments_deviation(moments), LEAST_DEVIATION);
         for (size_t i = 0; i < values->rows; i++)
-            matrix_row(values, i)[k] /= deviation;
+            matrix_row(values, i)[k] = (matrix_row(values, i)[k] - moments.mean) / deviation;
     }
     return features;
 }

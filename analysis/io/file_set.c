@@ -1,5 +1,7 @@
 #include "io/file_set.h"
 
+#include "base/order.h"
+
 #include <sys/stat.h>
 #include <zip.h>
 
@@ -29,10 +31,6 @@ static int entry_compare(const void *a, const void *b) {
 
 static bool is_hidden(const char *component) {
     return component[0] == '.' || g_str_equal(component, "__MACOSX");
-}
-
-static int name_compare(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
 /* Only the first few matter, which also keeps the search short. */
@@ -149,7 +147,7 @@ FileSet *file_set_open(const char *path, GError **error) {
     if (!(g_file_test(path, G_FILE_TEST_IS_DIR) ? list_folder(files, path, "", 0, error)
                                                 : list_zip(files, path, error)))
         return NULL;
-    g_ptr_array_sort(files->hidden, name_compare);
+    g_ptr_array_sort(files->hidden, texts_ascending);
     g_array_sort(files->entries, entry_compare);
     for (size_t i = 1; i < file_set_count(files); i++)
         if (g_str_equal(file_set_name(files, i - 1), file_set_name(files, i))) {

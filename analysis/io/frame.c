@@ -1,7 +1,7 @@
 #include "io/frame.h"
 
 #include "base/spelling.h"
-#include "io/table.h"
+#include "io/item_rows.h"
 
 #include <math.h>
 
@@ -24,10 +24,6 @@ void frame_free(Frame *frame) {
     g_free(frame);
 }
 
-static bool has_item(const Table *table) {
-    return table_column(table, "item") != NO_COLUMN;
-}
-
 static bool has_only_names(const Table *table) {
     size_t names = 0;
     for (char **name = table->names; *name; name++) {
@@ -40,7 +36,7 @@ static bool has_only_names(const Table *table) {
 
 static Table *open_table(const char *path, const char *encoding, GError **error) {
     g_autoptr(Table) table = table_open(path, encoding, error);
-    if (!table || (!table_find_header(table, has_item, "", NULL) &&
+    if (!table || (!table_find_header(table, has_item_column, "", NULL) &&
                    !table_find_header(table, has_only_names, "at least two column names", error)))
         return NULL;
     if (table->width <= FRAME_MAX_COLUMNS)

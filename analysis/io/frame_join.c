@@ -1,6 +1,6 @@
 #include "io/frame_join.h"
 
-#include "io/item_table.h"
+#include "base/item_names.h"
 
 #include <math.h>
 
@@ -33,10 +33,7 @@ static char *loose_key(const FrameColumn *keys, size_t row) {
     if (!frame_same_name(keys->name, "item"))
         return keys->numbers && fabs(keys->numbers[row]) < 1e15 ? g_strdup_printf("%.17g", keys->numbers[row])
                                                                 : g_utf8_casefold(name, -1);
-    for (const char *at = name; *at; at++)
-        if (*at == '/' || *at == '\\')
-            name = at + 1;
-    return g_utf8_normalize(name, (gssize)item_stem_size(name), G_NORMALIZE_NFC);
+    return item_bare_name(name);
 }
 
 /* Rows are stored plus one, so that a miss reads as SIZE_MAX. */

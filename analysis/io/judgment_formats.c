@@ -1,7 +1,7 @@
 #include "io/judgment_formats.h"
 
+#include "base/item_names.h"
 #include "base/json.h"
-#include "io/item_table.h"
 
 /* SALMON wraps a file in an HTML tag. Its own *_filename columns cut a name at the first space. */
 static char *file_in_tag(const char *html) {

@@ -1,5 +1,6 @@
 #include "io/shard_files.h"
 
+#include "base/order.h"
 #include "io/output.h"
 
 #include <errno.h>
@@ -107,10 +108,6 @@ static bool read_prepared(ShardFiles *files, const char *folder, GError **error)
     return true;
 }
 
-static int by_text(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 /* Hidden files are passed over: macOS leaves one beside each file that it copies. */
 static GPtrArray *list_shards(const char *folder) {
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
@@ -118,7 +115,7 @@ static GPtrArray *list_shards(const char *folder) {
     for (const char *name; listing && (name = g_dir_read_name(listing));)
         if (name[0] != '.' && g_str_has_suffix(name, SUFFIX))
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    g_ptr_array_sort(paths, by_text);
+    g_ptr_array_sort(paths, texts_ascending);
     return paths;
 }
 

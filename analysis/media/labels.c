@@ -1,8 +1,9 @@
 #include "media/labels.h"
 
+#include "base/item_names.h"
+#include "base/order.h"
 #include "io/file_set.h"
 #include "io/frame.h"
-#include "io/item_table.h"
 #include "io/table.h"
 #include "media/stimuli.h"
 
@@ -114,10 +115,6 @@ static bool from_files(const char *source, const char *encoding, const Names *it
     return from_table(table, items, texts, error);
 }
 
-static int compare_texts(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 bool labels_is_file(const char *name) {
     const char *slash = strrchr(name, '/');
     return g_ascii_strcasecmp(slash ? slash + 1 : name, LABELS_FILE) == 0;
@@ -139,7 +136,7 @@ Labels *labels_read(const char *source, const char *table, const char *encoding,
     g_autoptr(Labels) labels = g_new(Labels, 1);
     *labels = (Labels){names_new(), g_new(uint32_t, texts->len)};
     g_autofree char **sorted = g_memdup2(texts->pdata, texts->len * sizeof *sorted);
-    qsort(sorted, texts->len, sizeof *sorted, compare_texts);
+    qsort(sorted, texts->len, sizeof *sorted, texts_ascending);
     for (size_t i = 0; i < texts->len; i++)
         names_add(labels->names, sorted[i]);
     for (size_t i = 0; i < texts->len; i++)

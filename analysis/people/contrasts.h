@@ -21,8 +21,8 @@ typedef struct {
 typedef struct {
     double to_winner[CONTRAST_MAX_DIMS], to_loser[CONTRAST_MAX_DIMS]; /* from the head */
     double lead;
-    double total,
-        scale; /* the bracket, where negative weights count as 0, and the factor that it puts on L - W */
+    double total; /* the bracket, where negative weights count as 0 */
+    double scale; /* the factor that it puts on L - W */
 } Contrast;
 
 /* Borrows both, and chooses the exponent that fits the answers best. */

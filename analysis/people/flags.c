@@ -23,11 +23,6 @@ static Count count_of(Accuracy fit) {
     return (Count){round(fit.accuracy * fit.rows), fit.rows};
 }
 
-static double median(double *values, size_t count) {
-    qsort(values, count, sizeof *values, doubles_ascending);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
 static double log_beta(double a, double b) {
     int sign;
     return lgamma_r(a, &sign) + lgamma_r(b, &sign) - lgamma_r(a + b, &sign);
@@ -134,7 +129,7 @@ static void flag_random(Flags *flags, const Panel *panel, const Accuracy *fits, 
     flags->random_tested = true;
     flags->sincere_fit = sincere.mean;
     flags->sincere_spread = sqrt(sincere.variance);
-    flags->usual_answers = (size_t)median(answers, people);
+    flags->usual_answers = (size_t)doubles_median(answers, people);
     flags->power = power_at(flags->usual_answers, sincere, chance, false_alarms);
     for (size_t i = 0; i < panel->count; i++) {
         if (!fits[i].rows)
@@ -170,7 +165,8 @@ static void flag_one_sided(Flags *flags, const Panel *panel, double false_alarms
     if (!people)
         return;
     flags->sides_tested = true;
-    const double usual = flags->usual_left_share = people < FLAGS_MIN_GROUP ? 0.5 : median(shares, people);
+    const double usual = flags->usual_left_share =
+        people < FLAGS_MIN_GROUP ? 0.5 : doubles_median(shares, people);
     for (size_t i = 0; i < panel->count; i++) {
         const Count left = lefts[i];
         if (!left.trials)

@@ -1,8 +1,10 @@
 #include "people/learning.h"
 
+#include "base/item_names.h"
+#include "base/order.h"
 #include "base/rng.h"
-#include "io/item_table.h"
 #include "stats/distributions.h"
+#include "stats/moments.h"
 
 #define CHANCE 0.5
 #define ALPHA 0.05
@@ -151,20 +153,16 @@ static double share(const Stage *stage, size_t person) {
 
 /* Student's t-test of the stage's shares against chance, or paired with those of `against`. */
 static json_t *t_test(const Stage *stage, const Stage *against) {
-    double count = 0, mean = 0, squares = 0;
-    for (size_t person = 0; person < stage->people; person++) { /* Welford's updates */
-        const double value = share(stage, person) - (against ? share(against, person) : 0),
-                     step = value - mean;
-        if (isnan(value))
-            continue;
-        mean += step / ++count;
-        squares += step * (value - mean);
+    Moments moments = {0};
+    for (size_t person = 0; person < stage->people; person++) {
+        const double value = share(stage, person) - (against ? share(against, person) : 0);
+        if (!isnan(value))
+            moments_add(&moments, value);
     }
+    const double count = moments.count, mean = moments.mean;
     /* Equal differences of shares can differ by rounding, which must not pass for a tiny variance. */
-    const double sd = count < 2         ? NAN
-                      : squares < 1e-20 ? 0
-                                        : sqrt(squares / (count - 1)),
-                 se = sd / sqrt(count);
+    const double sd = count < 2 ? NAN : moments.squares < 1e-20 ? 0 : moments_deviation(moments);
+    const double se = sd / sqrt(count);
     const double reach = count < 2 ? NAN : se * t_quantile(1 - ALPHA / 2, count - 1);
     const double d = sd > 0 ? (mean - (against ? 0 : CHANCE)) / sd : NAN, t = d * sqrt(count);
     return json_pack("{s:I, s:o, s:o, s:o, s:o, s:o, s:I, s:o, s:o}", "participants", (json_int_t)count,
@@ -250,10 +248,6 @@ static Stage *add_blocks(json_t *report, const Group *group, const Phase *phase)
     return last ? last : g_steal_pointer(&first);
 }
 
-static int compare_times(const void *a, const void *b) {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void add_exposure(json_t *report, const Phase *phase) {
     g_autofree double *times = g_new(double, phase->rows->len);
     size_t count = 0, off = 0;
@@ -261,8 +255,7 @@ static void add_exposure(json_t *report, const Phase *phase) {
         count += !isnan(times[count] = g_array_index(phase->rows, Row, i).exposure_ms);
     if (count == 0)
         return;
-    qsort(times, count, sizeof *times, compare_times);
-    const double median = (times[(count - 1) / 2] + times[count / 2]) / 2;
+    const double median = doubles_median(times, count);
     for (size_t i = 0; i < count; i++)
         off += fabs(times[i] - median) > LEARNING_EXPOSURE_SLACK_MS;
     json_array_append_new(json_object_get(report, "exposure"),

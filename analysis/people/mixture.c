@@ -2,6 +2,7 @@
 
 #include "base/rng.h"
 
+#include <cblas.h>
 #include <lapacke.h>
 
 #define MAX_SIZE 16
@@ -204,22 +205,14 @@ static double bic(const Mixture *mixture) {
            2 * mixture->log_likelihood;
 }
 
-static void swap(double *a, double *b, size_t count) {
-    for (size_t k = 0; k < count; k++) {
-        const double kept = a[k];
-        a[k] = b[k];
-        b[k] = kept;
-    }
-}
-
 static void put_largest_first(Mixture *mixture, const Evidence *evidence) {
     double *shares = mixture->shares->data;
     for (size_t a = 0; a < mixture->centres->rows; a++)
         for (size_t b = a + 1; b < mixture->centres->rows; b++)
             if (shares[b] > shares[a]) {
-                swap(&shares[a], &shares[b], 1);
-                swap(matrix_row(mixture->centres, a), matrix_row(mixture->centres, b),
-                     mixture->centres->cols);
+                cblas_dswap(1, &shares[a], 1, &shares[b], 1);
+                cblas_dswap(mixture->centres->cols, matrix_row(mixture->centres, a), 1,
+                            matrix_row(mixture->centres, b), 1);
             }
     mixture_improve(mixture, evidence, 0);
 }

@@ -1,6 +1,6 @@
 #include "people/panel.h"
 
-#include "io/item_table.h"
+#include "base/item_names.h"
 
 typedef struct {
     size_t kept, excluded; /* rows */

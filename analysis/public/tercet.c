@@ -1,9 +1,9 @@
 /* The shared library exports what this file defines, and nothing else. */
 #include "public/tercet.h"
 
+#include "base/item_names.h"
 #include "embed/final_fit.h"
 #include "embed/scoring.h"
-#include "io/item_table.h"
 #include "io/judgment_reader.h"
 #include "io/table_files.h"
 #include "rank/quality.h"

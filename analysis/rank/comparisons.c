@@ -1,14 +1,13 @@
 #include "rank/comparisons.h"
 
+#include "base/groups.h"
+#include "base/order.h"
+
 /* A block of edges has sums of its own, so it must be large enough to pay for them and for a thread. */
 enum { MIN_BLOCK_EDGES = 1 << 15, MIN_BLOCK_EDGES_PER_NODE = 8, MAX_BLOCKS = 16 };
 
 static inline bool is_taken(RowFilter filter, const Judgment *row) {
     return row->head == NO_ITEM && row->winner != row->loser && filter_takes(filter, row);
-}
-
-static int by_name(const void *left, const void *right, void *names) {
-    return strcmp(names_get(names, *(const uint32_t *)left), names_get(names, *(const uint32_t *)right));
 }
 
 static void gather_answers(Comparisons *graph, const Judgments *judgments, RowFilter filter) {
@@ -31,7 +30,7 @@ static void gather_answers(Comparisons *graph, const Judgments *judgments, RowFi
     for (uint32_t item = 0; item < items; item++)
         if (node[item])
             graph->item[graph->nodes++] = item;
-    qsort_r(graph->item, graph->nodes, sizeof *graph->item, by_name, judgments->items);
+    qsort_r(graph->item, graph->nodes, sizeof *graph->item, numbers_by_name, judgments->items);
     for (uint32_t i = 0; i < graph->nodes; i++)
         node[graph->item[i]] = i;
 
@@ -78,42 +77,14 @@ static void merge_edges(Comparisons *graph, bool by_side) {
     graph->edges = g_renew(PairEdge, edges, graph->edge_count + 1);
 }
 
-static uint32_t find_root(uint32_t *parent, uint32_t node) {
-    while (parent[node] != node)
-        node = parent[node] = parent[parent[node]];
-    return node;
-}
-
-static int largest_first(const void *left, const void *right, void *context) {
-    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right, *members = context;
-    if (members[a] != members[b])
-        return members[a] > members[b] ? -1 : 1;
-    return a < b ? -1 : a > b;
-}
-
 static void find_groups(Comparisons *graph) {
-    const size_t room = graph->nodes + 1;
-    g_autofree uint32_t *parent = g_new0(uint32_t, room), *members = g_new0(uint32_t, room);
-    g_autofree uint32_t *roots = g_new0(uint32_t, room);
-    for (uint32_t i = 0; i < graph->nodes; i++)
-        parent[i] = i;
-    for (size_t e = 0; e < graph->edge_count; e++) {
-        const uint32_t a = find_root(parent, graph->edges[e].a), b = find_root(parent, graph->edges[e].b);
-        parent[MAX(a, b)] = MIN(a, b);
-    }
-    for (uint32_t i = 0; i < graph->nodes; i++)
-        if (!members[find_root(parent, i)]++)
-            roots[graph->groups++] = i;
-    qsort_r(roots, graph->groups, sizeof *roots, largest_first, members);
-
-    graph->group = g_new0(uint32_t, room);
-    graph->size = g_new0(uint32_t, graph->groups + 1);
-    for (uint32_t group = 0; group < graph->groups; group++) {
-        graph->group[roots[group]] = group;
-        graph->size[group] = members[roots[group]];
-    }
-    for (uint32_t i = 0; i < graph->nodes; i++)
-        graph->group[i] = graph->group[find_root(parent, i)];
+    g_autofree uint32_t *parent = groups_new(graph->nodes);
+    for (size_t e = 0; e < graph->edge_count; e++)
+        groups_join(parent, graph->edges[e].a, graph->edges[e].b);
+    graph->group = groups_number(parent, graph->nodes);
+    graph->size = g_new0(uint32_t, graph->nodes + 1);
+    for (size_t i = 0; i < graph->nodes; i++)
+        graph->groups += !graph->size[graph->group[i]]++;
 }
 
 Comparisons *comparisons_new(const Judgments *judgments, RowFilter filter, bool by_side) {

@@ -21,18 +21,18 @@ static double rounded(double value) {
     return round(value * 1e6) / 1e6 + 0.0;
 }
 
-Estimate *interval_scores(const Scale *scale) {
+Interval *interval_scores(const Scale *scale) {
     const size_t n = scale->graph->nodes;
     g_autofree double *variance = g_new(double, n);
     g_autoptr(Scale) centre = prior_posterior_mean(scale);
     if (n > MAX_EXACT_NODES || !variance_exact(centre, variance))
         variance_sampled(centre, variance);
     g_autofree DesignEffect *effects = raters_design_effects(scale);
-    Estimate *estimates = g_new(Estimate, n);
+    Interval *estimates = g_new(Interval, n);
     for (size_t i = 0; i < n; i++) {
         const double score = scale->score[i], mean = centre->score[i];
         const double reach = interval_reach(effects[i].freedom) * sqrt(effects[i].factor * variance[i]);
-        estimates[i] = (Estimate){rounded(score), rounded(fmin(mean - reach, score)),
+        estimates[i] = (Interval){rounded(score), rounded(fmin(mean - reach, score)),
                                   rounded(fmax(mean + reach, score))};
     }
     return estimates;

@@ -4,10 +4,10 @@
 
 typedef struct {
     double value, low, high;
-} Estimate;
+} Interval;
 
 /* Standard errors from an estimate to the end of its interval; `freedom` may be infinite. */
 double interval_reach(double freedom);
 
-/* One Estimate for each node of a fitted scale, rounded to six decimals. Free them with g_free. */
-Estimate *interval_scores(const Scale *scale);
+/* One Interval for each node of a fitted scale, rounded to six decimals. Free them with g_free. */
+Interval *interval_scores(const Scale *scale);

@@ -20,7 +20,7 @@ static int best_first(const void *left, const void *right, void *items) {
 
 /* `scores` and `thurstone` have one for each node, or are NULL. */
 static GArray *list_qualities(const Judgments *judgments, int question, const Comparisons *graph,
-                              const Estimate *scores, const Estimate *thurstone) {
+                              const Interval *scores, const Interval *thurstone) {
     const size_t items = names_count(judgments->items);
     g_autofree Quality *tallies = g_new0(Quality, items);
     g_autofree bool *listed = g_new0(bool, items);
@@ -36,7 +36,7 @@ static GArray *list_qualities(const Judgments *judgments, int question, const Co
         }
     }
     for (size_t item = 0; item < items; item++)
-        tallies[item].score = tallies[item].thurstone = (Estimate){NAN, NAN, NAN};
+        tallies[item].score = tallies[item].thurstone = (Interval){NAN, NAN, NAN};
     for (size_t e = 0; e < graph->edge_count; e++) {
         const PairEdge edge = graph->edges[e];
         tallies[graph->item[edge.a]].compared += edge.won + edge.lost;
@@ -80,7 +80,7 @@ static Scale *fit_scales(const Judgments *judgments, int question, const Compari
         thurstone->score[i] = scale->score[i] / unit;
     if (!fit(thurstone, prior_sd, error))
         return NULL;
-    g_autofree Estimate *scores = interval_scores(scale), *jods = interval_scores(thurstone);
+    g_autofree Interval *scores = interval_scores(scale), *jods = interval_scores(thurstone);
     *qualities = list_qualities(judgments, question, graph, scores, jods);
     return g_steal_pointer(&scale);
 }
@@ -123,7 +123,7 @@ void ranking_free(Ranking *ranking) {
     g_free(ranking);
 }
 
-static void put_estimate(CsvWriter *csv, Estimate estimate) {
+static void put_estimate(CsvWriter *csv, Interval estimate) {
     csv_put_number(csv, estimate.value);
     csv_put_number(csv, estimate.low);
     csv_put_number(csv, estimate.high);

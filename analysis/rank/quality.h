@@ -12,8 +12,8 @@ typedef struct {
     double quality_rank;  /* chosen / shown; NaN if never shown */
     size_t compared;      /* pairs behind the scales: adaptively drawn ones too */
     size_t group;         /* from 1, largest first; scales compare only within one; 0 if never compared */
-    Estimate score;       /* Bradley-Terry log-odds; NaN if never compared */
-    Estimate thurstone;   /* in JOD; likewise */
+    Interval score;       /* Bradley-Terry log-odds; NaN if never compared */
+    Interval thurstone;   /* in JOD; likewise */
 } Quality;
 
 typedef struct {

@@ -163,8 +163,8 @@ GArray *raters_assess(const Scale *scale, const Names *participants) {
     const double median = (raters[(count - 1) / 2].consistency + raters[count / 2].consistency) / 2;
     const double typical = fmin(median, MOST_CONSISTENT);
     for (size_t r = 0; r < count && typical > 0 && raters[r].consistency < typical / 2; r++) {
-        double for_guessing =
-            0; /* the log of a likelihood ratio, which reaches x with a chance under 1 / x */
+        /* The log of a likelihood ratio, which reaches x with a chance under 1 / x. */
+        double for_guessing = 0;
         for (size_t i = graph->first[raters[r].participant]; i < graph->first[raters[r].participant + 1]; i++)
             for_guessing -= log1p(typical * support[i]);
         raters[r].outlying = for_guessing > log((double)count / FALSE_ALARM);

@@ -47,6 +47,14 @@ void scale_free(Scale *scale) {
     g_free(scale);
 }
 
+Matrix *scale_by_item(const Scale *scale) {
+    const Comparisons *graph = scale->graph;
+    Matrix *scores = matrix_new(names_count(graph->names), 1);
+    for (size_t node = 0; node < graph->nodes; node++)
+        scores->data[graph->item[node]] = scale->score[node];
+    return scores;
+}
+
 typedef struct {
     const Scale *scale;
     const double *x;

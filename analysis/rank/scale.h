@@ -1,5 +1,6 @@
 /* Scores that best explain pair judgments, under a normal prior centred on 0. Each group's mean is 0. */
 #pragma once
+#include "base/matrix.h"
 #include "rank/comparisons.h"
 #include "rank/link.h"
 
@@ -34,6 +35,9 @@ double scale_evaluate(Scale *scale, double *gradient);
 
 /* Solves H x = b to a relative residual of `tolerance`, with both b and x centred in each group. */
 void scale_solve(const Scale *scale, const double *b, double tolerance, double *x);
+
+/* One column with a row for each of the judgments' items; 0 for one that was never compared. */
+Matrix *scale_by_item(const Scale *scale);
 
 static inline LinkTerms scale_answer_terms(const Scale *scale, PairAnswer answer) {
     const double gap = scale->score[answer.winner] - scale->score[answer.loser];

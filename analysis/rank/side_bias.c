@@ -89,7 +89,7 @@ bool side_bias_fit(const Judgments *judgments, RowFilter filter, const Scale *pl
         if (fabs(step) < BIAS_TOLERANCE) {
             const double value = scale->left_bias + step + skew_pull(scale, follow) / terms.weight;
             const double reach = half_width(scale, follow, terms.weight);
-            bias->log_odds = (Estimate){value, value - reach, value + reach};
+            bias->log_odds = (Interval){value, value - reach, value + reach};
             return true;
         }
         scale->left_bias += step;

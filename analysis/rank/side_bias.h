@@ -4,7 +4,7 @@
 
 typedef struct {
     size_t answers, left; /* with known sides; those won by the left item */
-    Estimate log_odds;    /* of choosing the left of two equal items; NaN without such answers */
+    Interval log_odds;    /* of choosing the left of two equal items; NaN without such answers */
 } SideBias;
 
 /* Fits the bias together with Bradley-Terry scores, so that good items that are often on the left do not

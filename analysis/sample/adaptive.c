@@ -4,7 +4,6 @@
 #include "rank/prior.h"
 #include "sample/candidates.h"
 #include "sample/running_map.h"
-#include "uncertainty/ceiling.h"
 
 /* Answers for each item. */
 #define PAIR_START 2
@@ -51,9 +50,7 @@ static Belief *believe_scores(Adaptive *adaptive, const AdaptiveInput *input, Ev
     g_autoptr(Scale) scale = scale_new(graph, &link_bradley_terry, 1);
     if (!prior_estimate(scale, error))
         return NULL;
-    g_autoptr(Matrix) scores = matrix_new(names_count(input->judgments->items), 1);
-    for (size_t node = 0; node < graph->nodes; node++)
-        scores->data[graph->item[node]] = scale->score[node];
+    g_autoptr(Matrix) scores = scale_by_item(scale);
     evidence.prior = (float)scale->precision;
     return belief_new(KIND_PAIR, scores, &evidence, &adaptive->rng);
 }

@@ -1,5 +1,6 @@
 /* Measures fits against the truth of a simulated study. */
 #include "sample/simulation.h"
+#include "stats/moments.h"
 #include "stats/spearman.h"
 
 enum { EXAM_QUESTIONS = 40000, EXAM_PEOPLE = 200 };
@@ -59,21 +60,13 @@ static double expected_accuracy(const Exam *exam, const Matrix *fit) {
 
 /* Over the pairs of options in the exam that have a position. */
 static double distance_correlation(const Exam *exam, const Matrix *fit) {
-    double n = 0, x = 0, y = 0, xx = 0, yy = 0, xy = 0;
+    JointMoments joint = {0};
     for (size_t i = 0; i < EXAM_QUESTIONS; i++) {
         const Query query = exam->questions[i].query;
-        const double a = sqrt(matrix_squared_distance(fit, query.left, query.right));
-        const double b = sqrt(matrix_squared_distance(exam->truth, query.left, query.right));
-        if (isnan(a))
-            continue;
-        n++;
-        x += a;
-        y += b;
-        xx += a * a;
-        yy += b * b;
-        xy += a * b;
+        joint_add(&joint, sqrt(matrix_squared_distance(fit, query.left, query.right)),
+                  sqrt(matrix_squared_distance(exam->truth, query.left, query.right)));
     }
-    return (n * xy - x * y) / sqrt((n * xx - x * x) * (n * yy - y * y));
+    return joint_correlation(joint);
 }
 
 SimulationPoint exam_mark(const Exam *exam, const Matrix *fit, size_t answers) {

@@ -4,7 +4,6 @@
 #include "embed/from_above.h"
 #include "rank/quality.h"
 #include "sample/simulation.h"
-#include "uncertainty/ceiling.h"
 
 #define FIRST_PER_COORDINATE 2.0
 #define POINT_RATIO M_SQRT2

@@ -24,10 +24,7 @@ static Matrix *fit_scores(const Judgments *judgments, GError **error) {
     if (!prior_estimate(scale, error))
         return NULL;
     g_autoptr(Scale) mean = prior_posterior_mean(scale);
-    Matrix *scores = matrix_new(names_count(judgments->items), 1);
-    for (size_t node = 0; node < graph->nodes; node++)
-        scores->data[graph->item[node]] = mean->score[node];
-    return scores;
+    return scale_by_item(mean);
 }
 
 static Matrix *fit_map(const Simulation *simulation, const Judgments *judgments, RunningMap *map,

@@ -5,6 +5,7 @@
 #include "io/item_table.h"
 #include "io/output.h"
 #include "io/table.h"
+#include "stats/moments.h"
 
 Truth *truth_new(size_t items, size_t dims) {
     Truth *truth = g_new(Truth, 1);
@@ -28,15 +29,6 @@ Truth *truth_random(size_t items, size_t dims, uint64_t seed) {
     for (size_t i = 0; i < items * dims; i++)
         truth->points->data[i] = rng_normal(&rng);
     return truth;
-}
-
-static double standard_deviation(const double *values, size_t count) {
-    double mean = 0, squares = 0;
-    for (size_t i = 0; i < count; i++)
-        mean += values[i] / (double)count;
-    for (size_t i = 0; i < count; i++)
-        squares += (values[i] - mean) * (values[i] - mean);
-    return sqrt(squares / (double)count);
 }
 
 static bool has_quality(const Table *table) {
@@ -69,9 +61,11 @@ Truth *truth_read(const char *path, const char *encoding, const Names *items, ui
         for (size_t k = 0; k < values->cols; k++)
             *(k == quality ? &truth->quality[i] : &matrix_row(truth->points, i)[k - (k > quality)]) =
                 matrix_row(values, rows[i])[k];
-    const double spread = standard_deviation(truth->quality, names_count(items));
-    if (quality != NO_COLUMN && spread > 0)
-        truth->quality_unit = spread;
+    Moments spread = {0};
+    for (size_t i = 0; i < names_count(items); i++)
+        moments_add(&spread, truth->quality[i]);
+    if (quality != NO_COLUMN && spread.squares > 0)
+        truth->quality_unit = sqrt(spread.squares / spread.count);
     return truth;
 }
 

@@ -1,19 +1,9 @@
 #include "screen/polls.h"
 
-#include "embed/folds.h"
-
-static bool is_odd_one_out(const Judgments *judgments, const Judgment *row) {
-    return row->question < judgments->question_count &&
-           judgments->questions[row->question].kind == KIND_ODD_ONE_OUT;
-}
-
-uint64_t poll_key(const Judgments *judgments, const Judgment *row) {
-    return question_key((Triplet){row->head, row->winner, row->loser},
-                        is_odd_one_out(judgments, row) ? KIND_ODD_ONE_OUT : KIND_TRIPLET);
-}
+#include "base/query.h"
 
 static uint32_t chosen_option(const Judgments *judgments, const Judgment *row) {
-    if (is_odd_one_out(judgments, row))
+    if (judgment_kind(judgments, row) == KIND_ODD_ONE_OUT)
         return (row->loser > row->head) + (row->loser > row->winner);
     return row->winner > row->loser;
 }
@@ -37,7 +27,7 @@ Polls *polls_collect(const Judgments *judgments, bool (*takes)(const Judgment *r
         const Judgment *row = &judgments->rows[i];
         if (!takes(row, user))
             continue;
-        const uint64_t key = poll_key(judgments, row);
+        const uint64_t key = judgment_key(judgments, row);
         Poll *poll = g_hash_table_lookup(index, &key);
         if (!poll) {
             poll = &all->polls[all->count++];
@@ -48,7 +38,7 @@ Polls *polls_collect(const Judgments *judgments, bool (*takes)(const Judgment *r
         uint32_t *first = &all->first_vote[named ? row->participant : all->voters++];
         const Vote vote = {poll - all->polls, chosen_option(judgments, row), named ? *first : NO_VOTE};
         poll->votes[vote.option]++;
-        all->options = is_odd_one_out(judgments, row) ? 3 : 2;
+        all->options = query_options(judgment_kind(judgments, row));
         *first = all->vote_count;
         all->votes[all->vote_count++] = vote;
     }

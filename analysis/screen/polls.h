@@ -27,9 +27,6 @@ typedef struct {
     size_t options; /* 3 for odd-one-out questions, or else 2 */
 } Polls;
 
-/* The same for a question however it was laid out or answered. */
-uint64_t poll_key(const Judgments *judgments, const Judgment *row);
-
 /* Groups the rows for which `takes` is true. */
 Polls *polls_collect(const Judgments *judgments, bool (*takes)(const Judgment *row, const void *user),
                      const void *user);

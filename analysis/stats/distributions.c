@@ -49,10 +49,6 @@ double t_quantile(double p, double df) {
     return quantile(p, STUDENT, df, 1);
 }
 
-double chi_square_quantile(double p, double df) {
-    return quantile(p, CHI_SQUARE, df, 1);
-}
-
 double f_quantile(double p, double df_above, double df_below) {
     return quantile(p, FISHER, df_above, df_below);
 }

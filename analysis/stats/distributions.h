@@ -11,7 +11,6 @@ double f_tail(double x, double df_above, double df_below);
 /* The x with P(X <= x) = p, for p strictly between 0 and 1. */
 double normal_quantile(double p);
 double t_quantile(double p, double df);
-double chi_square_quantile(double p, double df);
 double f_quantile(double p, double df_above, double df_below);
 double beta_quantile(double p, double a, double b);
 

@@ -139,16 +139,10 @@ Checklist *checklist_new(const Frame *frame, bool keep_excluded, GError **error)
     return ok ? g_steal_pointer(&checklist) : NULL;
 }
 
-static void add_value(Moments *moments, double value) {
-    const double step = value - moments->mean;
-    moments->mean += step / ++moments->count;
-    moments->squares += step * (value - moments->mean);
-}
-
 Moments *checklist_by_item(const Checklist *checklist, const double *values) {
     Moments *items = g_new0(Moments, names_count(checklist->items));
     for (size_t i = 0; i < checklist->count; i++)
-        add_value(&items[checklist->item[i]], values[i]);
+        moments_add(&items[checklist->item[i]], values[i]);
     return items;
 }
 
@@ -157,7 +151,7 @@ Intraclass checklist_intraclass(const Checklist *checklist) {
     const double count = (double)names_count(checklist->items);
     Moments all = {0};
     for (size_t i = 0; i < checklist->count; i++)
-        add_value(&all, checklist->total[i]);
+        moments_add(&all, checklist->total[i]);
     double inside = 0, squared_counts = 0;
     for (size_t i = 0; i < names_count(checklist->items); i++) {
         inside += items[i].squares;
@@ -187,17 +181,12 @@ FeatureAgreement checklist_feature(const Checklist *checklist, size_t feature) {
 }
 
 RaterPair rater_pair(const double *x, const double *y, size_t count) {
-    Moments a = {0}, b = {0};
-    double products = 0;
+    JointMoments joint = {0};
     for (size_t i = 0; i < count; i++)
-        if (!isnan(x[i]) && !isnan(y[i])) {
-            const double step = x[i] - a.mean;
-            add_value(&a, x[i]);
-            add_value(&b, y[i]);
-            products += step * (y[i] - b.mean);
-        }
-    const double n = a.count, r = CLAMP(products / sqrt(a.squares * b.squares), -1, 1);
+        joint_add(&joint, x[i], y[i]);
+    const double n = joint.x.count, r = CLAMP(joint_correlation(joint), -1, 1);
     const double reach = n > 3 ? normal_quantile(0.975) / sqrt(n - 3) : NAN;
     const double p = fabs(r) == 1 ? 0 : 2 * t_tail(fabs(r) * sqrt((n - 2) / (1 - r * r)), n - 2);
-    return (RaterPair){(size_t)n, r, tanh(atanh(r) - reach), tanh(atanh(r) + reach), p, a.mean - b.mean};
+    return (RaterPair){
+        (size_t)n, r, tanh(atanh(r) - reach), tanh(atanh(r) + reach), p, joint.x.mean - joint.y.mean};
 }

@@ -3,6 +3,7 @@
 #include "base/matrix.h"
 #include "base/names.h"
 #include "io/frame.h"
+#include "stats/moments.h"
 
 /* One rating for each rater of each item. */
 typedef struct {
@@ -20,10 +21,6 @@ typedef struct {
 Checklist *checklist_new(const Frame *frame, bool keep_excluded, GError **error);
 void checklist_free(Checklist *checklist);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checklist, checklist_free)
-
-typedef struct {
-    double count, mean, squares; /* the squares are of distances from the mean */
-} Moments;
 
 /* For each item, of `values`, which has one for each rating. Free with g_free. */
 Moments *checklist_by_item(const Checklist *checklist, const double *values);

@@ -3,6 +3,8 @@
 #include "base/simd.h"
 #include "stats/distributions.h"
 
+#include <cblas.h>
+
 #define ALIASED 1e-7
 
 /* Takes the first `count` basis vectors out of v, adding to `along` how much of each it held, and returns the
@@ -92,26 +94,20 @@ void qr_coefficients(const Qr *qr, const double *on_basis, const Matrix *root, s
     const size_t rank = qr->rank;
     for (size_t j = 0; j < columns; j++)
         estimate[j] = se[j] = NAN;
-    for (size_t k = rank; k-- > 0;) {
-        const double *r = matrix_row(qr->r, k);
-        double sum = on_basis[k];
-        for (size_t j = k + 1; j < rank; j++)
-            sum -= r[j] * estimate[qr->kept[j]];
-        estimate[qr->kept[k]] = sum / r[k];
-    }
+    if (rank == 0)
+        return;
+    g_autofree double *row = g_memdup2(on_basis, rank * sizeof *row);
+    cblas_dtrsv(CblasRowMajor, CblasUpper, CblasNoTrans, CblasNonUnit, rank, qr->r->data, rank, row, 1);
+    for (size_t k = 0; k < rank; k++)
+        estimate[qr->kept[k]] = row[k];
     /* The variance of coefficient k is the squared length of row k of inverse(R) inverse(root). */
-    g_autofree double *row = g_new(double, rank + 1);
     const Matrix *const factors[] = {qr->r, root};
     for (size_t k = 0; k < rank; k++) {
         memset(row, 0, rank * sizeof *row);
         row[k] = 1;
         for (size_t f = 0; f < G_N_ELEMENTS(factors); f++)
-            for (size_t j = k; j < rank; j++) {
-                const double *upper = matrix_row(factors[f], j);
-                row[j] /= upper[j];
-                for (size_t later = j + 1; later < rank; later++)
-                    row[later] -= row[j] * upper[later];
-            }
+            cblas_dtrsv(CblasRowMajor, CblasUpper, CblasTrans, CblasNonUnit, rank - k,
+                        matrix_row(factors[f], k) + k, rank, row + k, 1);
         se[qr->kept[k]] = sqrt(vector_dot(row, row, rank));
     }
 }
@@ -168,7 +164,6 @@ LeastSquares *least_squares_fit(const Matrix *design, const double *y, GError **
                           .p = g_new(double, columns),
                           .fitted = g_new(double, n),
                           .residual = g_memdup2(y, n * sizeof *y),
-                          .leverage = g_new0(double, n),
                           .qr = g_steal_pointer(&qr)};
     g_autofree double *along = g_new0(double, rank + 1);
     project_out(fit->qr->q, rank, fit->residual, along);
@@ -176,12 +171,8 @@ LeastSquares *least_squares_fit(const Matrix *design, const double *y, GError **
         fit->fitted[i] = y[i] - fit->residual[i];
     measure_fit(fit, y);
     g_autoptr(Matrix) identity = matrix_new(rank, rank);
-    for (size_t k = 0; k < rank; k++) {
-        const double *basis = matrix_row(fit->qr->q, k);
-        for (size_t i = 0; i < n; i++)
-            fit->leverage[i] += basis[i] * basis[i];
+    for (size_t k = 0; k < rank; k++)
         matrix_row(identity, k)[k] = 1;
-    }
     qr_coefficients(fit->qr, along, identity, columns, fit->estimate, fit->se);
     for (size_t j = 0; j < columns; j++) {
         fit->se[j] *= fit->sigma;
@@ -194,8 +185,7 @@ LeastSquares *least_squares_fit(const Matrix *design, const double *y, GError **
 void least_squares_free(LeastSquares *fit) {
     if (!fit)
         return;
-    double *const arrays[] = {fit->estimate, fit->se,       fit->t,       fit->p,
-                              fit->fitted,   fit->residual, fit->leverage};
+    double *const arrays[] = {fit->estimate, fit->se, fit->t, fit->p, fit->fitted, fit->residual};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_free(arrays[i]);
     qr_free(fit->qr);

@@ -29,7 +29,6 @@ typedef struct {
     size_t rows, columns, rank, df; /* df = rows - rank */
     double *estimate, *se, *t, *p;  /* for each column; NaN where it is aliased; p is two-sided */
     double *fitted, *residual;      /* for each row */
-    double *leverage;               /* leaving row i out makes its residual residual[i] / (1 - leverage[i]) */
     bool has_constant;              /* the columns can make a constant; if not, tss is taken around 0 */
     double rss, tss, sigma, r2, adjusted_r2;
     double f, f_p; /* against the constant alone (or nothing), on rank - has_constant and df degrees */

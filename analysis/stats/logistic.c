@@ -100,8 +100,8 @@ static LogisticOutcome climb(const Newton *newton, double *coefficients, double 
         LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', rank, 1, newton->hessian->data, rank, step, rank);
         combine(basis, step, change);
         const double before = deviance;
-        for (int halvings = 0; halvings < 50;
-             halvings++) { /* the whole step, then back while it overshoots */
+        /* The whole step, and then back while it overshoots. */
+        for (int halvings = 0; halvings < 50; halvings++) {
             const double share = halvings ? -ldexp(1, -halvings) : 1;
             cblas_daxpy(rank, share, step, 1, coefficients, 1);
             cblas_daxpy(n, share, change, 1, log_odds, 1);

@@ -1,5 +1,7 @@
 #include "stats/variable.h"
 
+#include "stats/moments.h"
+
 typedef struct {
     const Frame *frame;
     const bool *fitting;
@@ -106,18 +108,15 @@ static Variable *standardise(const Scope *scope, const Expression *call) {
     g_autoptr(Variable) x = numbers_of(scope, call->args[0]);
     if (!x)
         return NULL;
-    double count = 0, mean = 0, squares = 0;
+    Moments moments = {0};
     for (size_t row = 0; row < scope->frame->rows; row++)
-        if (!isnan(x->numbers[row]) && (!scope->fitting || scope->fitting[row])) {
-            const double step = x->numbers[row] - mean;
-            mean += step / ++count;
-            squares += step * (x->numbers[row] - mean);
-        }
-    if (squares == 0)
+        if (!isnan(x->numbers[row]) && (!scope->fitting || scope->fitting[row]))
+            moments_add(&moments, x->numbers[row]);
+    if (moments.squares == 0)
         return refuse(scope, call->args[0], "does not vary, so it cannot be scaled");
-    const double deviation = sqrt(squares / (count - 1));
+    const double deviation = moments_deviation(moments);
     for (size_t row = 0; row < scope->frame->rows; row++)
-        x->numbers[row] = (x->numbers[row] - mean) / deviation;
+        x->numbers[row] = (x->numbers[row] - moments.mean) / deviation;
     return g_steal_pointer(&x);
 }
 

@@ -221,7 +221,7 @@ static bool is_fair_sample(const Sieve *sieve, const Judgment *row) {
 }
 
 static size_t sieve_bit(const Sieve *sieve, const Judgment *row) {
-    return poll_key(sieve->judgments, row) % sieve->bits;
+    return judgment_key(sieve->judgments, row) % sieve->bits;
 }
 
 static bool sieve_passes(const Judgment *row, const void *user) {

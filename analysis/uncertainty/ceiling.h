@@ -1,15 +1,10 @@
 /* The noise ceiling: the accuracy of a predictor that knew the most popular answer to every question. */
 #pragma once
-#include "base/judgments.h"
+#include "base/query.h"
 
 /* Fewer repeats than this give no ceiling. */
 #define CEILING_MIN_QUESTIONS 5
 #define CEILING_MIN_REPEATS 20 /* answers after each question's first */
-
-/* The accuracy of guessing. */
-static inline double kind_chance(JudgmentKind kind) {
-    return kind == KIND_ODD_ONE_OUT ? 1.0 / 3 : 0.5;
-}
 
 typedef struct {
     size_t questions, answers; /* that it rests on; 0 if there is no ceiling, and then the rest is NaN */

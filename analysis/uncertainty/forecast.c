@@ -172,7 +172,7 @@ static bool forecast_map(Forecast *forecast, const Judgments *judgments, RowFilt
                            MIN_RANDOM_ANSWERS, scored);
     g_autoptr(Units) questions = units_collect(&sample, filter, UNIT_QUESTION);
     Refits eased = *refits;
-    if (questions->adaptive) /* as in the live fit */
+    if (questions->triplets->adaptive) /* as in the live fit */
         eased.fit.penalty = fmin(eased.fit.penalty, fit_prior_penalty(questions->triplets));
     if (!learning_curve_of(&sample, questions, &eased, sample.count > ALWAYS_TAKEN ? STARTS_WHEN_LARGE : 0,
                            scores, forecast->steps, error))
@@ -196,7 +196,7 @@ static double reliability(const Judgments *judgments, size_t items) {
     g_autoptr(GArray) qualities = quality_tally(judgments, ANY_QUESTION);
     double between = 0, within = 0;
     for (size_t i = 0; i < qualities->len; i++) {
-        const Estimate score = g_array_index(qualities, Quality, i).score;
+        const Interval score = g_array_index(qualities, Quality, i).score;
         between += pow((score.high + score.low) / 2, 2);
         within += pow((score.high - score.low) / 2 / interval_reach(INFINITY), 2);
     }

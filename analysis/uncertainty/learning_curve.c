@@ -1,7 +1,6 @@
 #include "uncertainty/learning_curve.h"
 
 #include "embed/accuracy.h"
-#include "uncertainty/ceiling.h"
 
 #include <math.h>
 
@@ -17,26 +16,19 @@ typedef struct {
     CurveStep found[CURVE_STEPS][CURVE_FOLDS];
 } Work;
 
-static double score_row(const Work *work, const Matrix *map, Judgment *row) {
-    Judgments one = *work->judgments;
-    one.rows = row;
-    one.count = 1;
-    const Accuracy scored =
-        accuracy_under(work->refits->fit.model, map, &one, (RowFilter){ANY_QUESTION, ROLE_BIT(row->role)});
-    return scored.rows ? scored.accuracy : kind_chance(work->units->triplets->kind);
-}
-
 /* The mean score of the questions that have some weight; NaN if there are none. */
 static double score_some(const Work *work, const Matrix *map, const double *weights, bool with_adaptive,
                          float *scores) {
     const Units *units = work->units;
+    const JudgmentKind kind = units->triplets->kind;
     double sum = 0, rows = 0;
     for (size_t u = 0; u < units->count; u++)
         for (size_t i = units->first[u]; weights[u] > 0 && i < units->first[u + 1]; i++) {
-            Judgment *row = &work->judgments->rows[units->answers[i].judgment];
+            const Judgment *row = &work->judgments->rows[units->answers[i].judgment];
             if (!with_adaptive && row->sampler == SAMPLER_ADAPTIVE)
                 continue;
-            const double score = score_row(work, map, row);
+            const double hit = accuracy_of_row(work->refits->fit.model, map, kind, row);
+            const double score = isnan(hit) ? kind_chance(kind) : hit;
             sum += score;
             rows++;
             if (scores)

@@ -5,7 +5,7 @@
 #include "embed/from_above.h"
 #include "rank/prior.h"
 #include "stats/distributions.h"
-#include "uncertainty/ceiling.h"
+#include "stats/estimate.h"
 #include "uncertainty/units.h"
 
 enum {
@@ -90,7 +90,7 @@ static void number_questions(Contest *contest) {
     contest->question_of = g_new(uint32_t, tests->len);
     for (size_t i = 0; i < tests->len; i++) {
         const Judgment *row = &g_array_index(tests, Judgment, i);
-        void *key = GSIZE_TO_POINTER(query_key(contest->kind, (Query){row->head, row->winner, row->loser}));
+        void *key = GSIZE_TO_POINTER(judgment_key(contest->judgments, row));
         if (!g_hash_table_contains(numbers, key))
             g_hash_table_insert(numbers, key, GSIZE_TO_POINTER(contest->questions++));
         contest->question_of[i] = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, key));
@@ -112,24 +112,16 @@ static Matrix *fit_map(const Judgments *rows, size_t dims, const Matrix *real, G
 static Matrix *fit_scores(const Judgments *rows, GError **error) {
     g_autoptr(Comparisons) graph = comparisons_new(rows, every_row, false);
     g_autoptr(Scale) scale = scale_new(graph, &link_bradley_terry, 1);
-    if (!prior_estimate(scale, error))
-        return NULL;
-    Matrix *scores = matrix_new(names_count(rows->items), 1);
-    for (size_t node = 0; node < graph->nodes; node++)
-        scores->data[graph->item[node]] = scale->score[node];
-    return scores;
+    return prior_estimate(scale, error) ? scale_by_item(scale) : NULL;
 }
 
-static double score_answer(const Contest *contest, const Matrix *fit, Judgment *row) {
+static double score_answer(const Contest *contest, const Matrix *fit, const Judgment *row) {
     if (contest->kind == KIND_PAIR) {
         const double gap = fit->data[row->winner] - fit->data[row->loser];
         return fabs(gap) < TOLERANCE ? 0.5 : gap > 0;
     }
-    Judgments one = *contest->judgments;
-    one.rows = row;
-    one.count = 1;
-    const Accuracy scored = accuracy_measure(fit, &one, every_row);
-    return scored.rows ? scored.accuracy : kind_chance(contest->kind);
+    const double hit = accuracy_of_row(&model_lapse, fit, contest->kind, row);
+    return isnan(hit) ? kind_chance(contest->kind) : hit;
 }
 
 /* Exponential, as in the Bayesian bootstrap. The first adaptive answers come from fewer people than as many
@@ -188,12 +180,7 @@ static bool run_sampler(const Contest *contest, Part part, Matrix *leads, double
 
 /* The variance of a sum over the test questions, of which `sizes` are their shares of the answers. */
 static double variance_of_sum(const double *terms, const double *sizes, size_t count) {
-    double sum = 0, squares = 0;
-    for (size_t q = 0; q < count; q++)
-        sum += terms[q];
-    for (size_t q = 0; q < count; q++)
-        squares += pow(terms[q] - sum * sizes[q], 2);
-    return squares * (double)count / (double)(count - 1);
+    return pow(estimate_ratio(terms, NULL, sizes, count).se, 2);
 }
 
 /* How much the lead would vary with other answers to fit. The resamples' spread includes the luck of the test

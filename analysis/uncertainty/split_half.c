@@ -1,6 +1,7 @@
 #include "uncertainty/split_half.h"
 
 #include "base/rng.h"
+#include "stats/moments.h"
 #include "stats/procrustes.h"
 
 /* With more items than this, each is paired with so many others, drawn at random. */
@@ -21,23 +22,16 @@ static double distance_correlation(const Work *work, const Matrix *first, const 
     const Triplets *triplets = work->units->triplets;
     const NoiseModel *model = work->refits->fit.model;
     Rng rng = rng_stream(work->refits->fit.seed, 0);
-    double n = 0, sx = 0, sy = 0, xx = 0, yy = 0, xy = 0;
+    JointMoments joint = {0};
     const bool all = triplets->points <= MAX_PARTNERS;
     for (size_t i = 0; i < triplets->points; i++)
         for (size_t k = 0; k < (all ? i : MAX_PARTNERS); k++) {
             const size_t a = triplets->item_of[i],
                          b = triplets->item_of[all ? k : rng_below(&rng, triplets->points)];
-            const double x = apart(model, first, a, b), y = apart(model, second, a, b);
-            if (a == b || isnan(x + y))
-                continue;
-            n++;
-            sx += x;
-            sy += y;
-            xx += x * x;
-            yy += y * y;
-            xy += x * y;
+            if (a != b)
+                joint_add(&joint, apart(model, first, a, b), apart(model, second, a, b));
         }
-    return n > 2 ? (xy - sx * sy / n) / sqrt((xx - sx * sx / n) * (yy - sy * sy / n)) : NAN;
+    return joint.x.count > 2 ? joint_correlation(joint) : NAN;
 }
 
 static Matrix *fit_half(const Work *work, size_t split, size_t half, GError **error) {

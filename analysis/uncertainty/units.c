@@ -1,7 +1,6 @@
 #include "uncertainty/units.h"
 
 #include "base/rng.h"
-#include "embed/folds.h"
 #include "embed/from_above.h"
 
 #define COLD_STARTS 4
@@ -44,7 +43,7 @@ Units *units_collect(const Judgments *judgments, RowFilter filter, UnitKind kind
         const uint32_t participant = judgments->rows[i].participant;
         const uint64_t key = kind == UNIT_PARTICIPANT && participant != NAMES_NONE
                                  ? name_key(names_get(judgments->participants, participant))
-                                 : question_key(triplets->rows[row_of[i]], triplets->kind);
+                                 : triplet_key(triplets->kind, triplets->rows[row_of[i]]);
         answers[count++] = (UnitAnswer){key, row_of[i], i};
     }
     qsort(answers, count, sizeof *answers, by_unit);
@@ -56,8 +55,6 @@ Units *units_collect(const Judgments *judgments, RowFilter filter, UnitKind kind
         if (i == 0 || answers[i].key != answers[i - 1].key)
             units->first[units->count++] = i;
     units->first[units->count] = count;
-    for (size_t i = 0; i < count; i++)
-        units->adaptive |= judgments->rows[answers[i].judgment].sampler == SAMPLER_ADAPTIVE;
     return units;
 }
 
@@ -91,7 +88,7 @@ Matrix *units_fit(const Units *units, const double *weights, FitOptions options,
     options.threads = 1;
     options.progress = NULL;
     options.tolerance = MAX(options.tolerance, REFIT_TOLERANCE);
-    const bool from_above = units->adaptive && !options.warm && !(options.model && options.model->sparse);
+    const bool from_above = weighted.adaptive && !options.warm && !(options.model && options.model->sparse);
     g_autoptr(Fit) fit =
         from_above ? fit_from_above(&weighted, options, error) : fit_weighted(&weighted, &options, error);
     return fit ? g_steal_pointer(&fit->points) : NULL;

@@ -17,7 +17,6 @@ typedef struct {
     size_t *first; /* unit u has answers[first[u] .. first[u + 1] - 1] */
     UnitAnswer *answers;
     Triplets *triplets;
-    bool adaptive; /* some answers are, so a fresh fit goes by way of spare dimensions */
 } Units;
 
 /* How many participants gave the rows that the filter takes, or 0 if most of the rows have no id. */
@@ -36,8 +35,7 @@ Matrix *units_fit(const Units *units, const double *weights, FitOptions options,
 
 /* How a set of refits is run. The result does not depend on the number of threads. */
 typedef struct {
-    FitOptions
-        fit; /* as in the fit being studied, with its model named; also gives the seed and how to run */
+    FitOptions fit; /* of the fit being studied, with its model named; gives the seed and how to run */
     void (*on_done)(void *user, size_t done, size_t of); /* from any thread; or NULL */
     void *user;
 } Refits;

@@ -5,8 +5,8 @@
 #include "compare/answers.h"
 #include "compare/components.h"
 #include "compare/distances.h"
-#include "compare/estimate.h"
 #include "compare/explain.h"
+#include "stats/estimate.h"
 #include "stats/procrustes.h"
 
 #include <time.h>

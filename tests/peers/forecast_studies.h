@@ -47,8 +47,7 @@ static inline Design design_draw(uint64_t seed, size_t most_items, size_t most_p
 /* Holds out a tenth of the questions, as the server does. */
 static inline void design_hold_out(Judgments *judgments, uint64_t seed) {
     for (Judgment *row = judgments->rows; row < judgments->rows + judgments->count; row++) {
-        const Triplet triplet = {row->head, row->winner, row->loser};
-        if (rng_mix(question_key(triplet, judgments->questions[0].kind) + seed) % 10 == 0)
+        if (rng_mix(judgment_key(judgments, row) + seed) % 10 == 0)
             row->role = ROLE_TEST;
     }
 }

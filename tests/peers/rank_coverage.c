@@ -89,7 +89,7 @@ static void note_scores(const Ranking *ranking, const double *truth, bool thurst
         means[qualities[i].group].count++;
     }
     for (size_t i = 0; i < ranking->qualities->len; i++) {
-        const Estimate estimate = thurstone ? qualities[i].thurstone : qualities[i].score;
+        const Interval estimate = thurstone ? qualities[i].thurstone : qualities[i].score;
         const Rate mean = means[qualities[i].group];
         const double value = truth[qualities[i].item] - mean.hits / mean.count;
         note(rate, estimate.low <= value && value <= estimate.high);
@@ -131,7 +131,7 @@ static bool run_set(const Design *design, size_t set, Rate *rates) {
             fprintf(stderr, "set %zu: %s\n", set, error->message);
             return false;
         }
-        const Estimate bias = ranking->side_bias.log_odds;
+        const Interval bias = ranking->side_bias.log_odds;
         if (check == SIDE)
             note(&rates[SIDE], bias.low <= SIDE_BIAS && SIDE_BIAS <= bias.high);
         else

@@ -55,17 +55,16 @@ static void check_folds(size_t items, size_t count, JudgmentKind kind, size_t fi
         g_autofree bool *seen = g_new0(bool, items *items *items);
         double total = 0;
         for (size_t i = 0; i < fitted->count; i++) {
-            const Triplet question = triplet_question(kind, fitted->rows[i]);
-            seen[(question.head * items + question.winner) * items + question.loser] |=
-                fitted->weights[i] > 0;
+            const Query question = triplet_question(kind, fitted->rows[i]);
+            seen[(question.head * items + question.left) * items + question.right] |= fitted->weights[i] > 0;
             total += fitted->weights[i];
         }
         assert_near(fitted->total, total, 0);
         assert_near(total / count, 0.8, 0.1);
         for (size_t i = 0; i < folds->held_out[fold]->len; i++, held_out++) {
-            const Triplet question =
+            const Query question =
                 triplet_question(kind, triplets->rows[g_array_index(folds->held_out[fold], uint32_t, i)]);
-            assert_false(seen[(question.head * items + question.winner) * items + question.loser]);
+            assert_false(seen[(question.head * items + question.left) * items + question.right]);
         }
     }
     assert_near((double)held_out / triplets->count, fits == 1 ? 0.2 : 1, 0.01);

@@ -3,8 +3,8 @@
 #include "compare/answers.h"
 #include "compare/components.h"
 #include "compare/distances.h"
-#include "compare/estimate.h"
 #include "compare/explain.h"
+#include "stats/estimate.h"
 #include "stats/procrustes.h"
 
 #include <lapacke.h>

@@ -9,7 +9,6 @@ TEST(tails_and_quantiles_match_scipy) {
     assert_near(f_tail(3.2, 2, 17.5) / 0.06540354562, 1, 1e-7);
     assert_near(normal_quantile(0.975) / 1.959963985, 1, 1e-7);
     assert_near(t_quantile(0.975, 19) / 2.093024054, 1, 1e-7);
-    assert_near(chi_square_quantile(0.95, 3) / 7.814727903, 1, 1e-7);
     assert_near(f_quantile(0.95, 3, 12) / 3.490294819, 1, 1e-7);
     assert_near(beta_quantile(0.025, 8, 3) / 0.4439045377, 1, 1e-7);
     assert_near(binomial_tail(60, 100, 0.5) / 0.02844396682, 1, 1e-7);

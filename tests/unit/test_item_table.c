@@ -28,6 +28,17 @@ TEST(row_numbers_are_not_dimensions) {
     assert_string_equal(names_get(items, 1), "b");
 }
 
+TEST(an_x_before_the_items_is_a_dimension_only_beside_a_y) {
+    static const char *const tables[] = {"X,item,x,y\n1,a,7,8\n", "X,Y,item\n7,8,a\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        g_autofree char *path = scratch_file("xy.csv", tables[i], -1);
+        g_autoptr(Names) items = NULL;
+        g_autoptr(Matrix) matrix = item_matrix_read(path, NULL, &items, NULL);
+        assert_int_equal(matrix->cols, 2);
+        assert_memory_equal(matrix->data, ((double[]){7, 8}), 2 * sizeof(double));
+    }
+}
+
 TEST(bad_tables_are_refused_with_the_cause) {
     static const char *const cases[][2] = {
         {"item,x\na,1\nb,2\na,3\n", "line 4: item \"a\" is listed twice"},
@@ -75,6 +86,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_list_keeps_its_order_and_a_word_like_its_heading),
         cmocka_unit_test(row_numbers_are_not_dimensions),
+        cmocka_unit_test(an_x_before_the_items_is_a_dimension_only_beside_a_y),
         cmocka_unit_test(bad_tables_are_refused_with_the_cause),
         cmocka_unit_test(an_embedding_is_written_in_natural_order_without_unplaced_items),
         cmocka_unit_test(items_match_without_folder_and_extension_only_where_that_is_unambiguous),

@@ -24,7 +24,6 @@ TEST(matches_the_figures_that_r_prints_for_anscombe) {
     assert_near(fit->r2, 0.6665, 5e-5);
     assert_near(fit->adjusted_r2, 0.6295, 5e-5);
     assert_near(fit->f, 17.99, 5e-3);
-    assert_near(fit->leverage[5], 1.0 / 11 + 25.0 / 110, 1e-14);
 }
 
 TEST(sets_aside_the_later_of_two_equal_columns) {

@@ -39,7 +39,7 @@ static double row_loss(const NoiseModel *model, JudgmentKind kind, const Matrix 
                        const Judgment *row) {
     const size_t a = row->head, b = row->winner, c = row->loser;
     const bool odd = kind == KIND_ODD_ONE_OUT;
-    if (!model->probabilistic)
+    if (model == &model_gnmds || model == &model_soe)
         return (hinge(model, points, a, b, c) + (odd ? hinge(model, points, b, a, c) : 0)) / (1 + odd);
     const double rivals = similarity(model, points, a, c) + (odd ? similarity(model, points, b, c) : 0);
     return log1p(rivals / similarity(model, points, a, b));

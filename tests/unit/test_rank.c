@@ -133,7 +133,7 @@ TEST(a_large_study_recovers_its_spread_on_any_number_of_threads) {
     assert_near(one->prior_sd, three->prior_sd, 0);
     double covered = 0;
     for (uint32_t i = 0; i < 1200; i++) {
-        const Estimate score = find(one, i)->score;
+        const Interval score = find(one, i)->score;
         assert_near(score.low, find(three, i)->score.low, 0);
         covered += score.low < (i - 599.5) / 200 && (i - 599.5) / 200 < score.high;
     }
@@ -159,7 +159,7 @@ TEST(side_bias_is_told_from_merit) {
     add(judgments, 0, 1, 400, NAMES_NONE, SIDE_RIGHT);
     add(judgments, 1, 0, 200, NAMES_NONE, SIDE_LEFT);
     g_autoptr(Ranking) ranking = ranking_new(judgments, ANY_QUESTION, PRIOR_NONE, NULL);
-    const Estimate bias = ranking->side_bias.log_odds;
+    const Interval bias = ranking->side_bias.log_odds;
     assert_near(bias.value, log(2), 1e-3);
     assert_near(bias.high - bias.value, 1.96 * sqrt(1.0 / 8000 + 1.0 / 1000 + 1.0 / 400 + 1.0 / 200) / 2,
                 1e-3);
@@ -198,7 +198,7 @@ TEST(every_small_study_has_finite_intervals) {
             continue;
         }
         const Quality *quality = find(ranking, 0);
-        const Estimate estimates[] = {quality->score, quality->thurstone, ranking->side_bias.log_odds};
+        const Interval estimates[] = {quality->score, quality->thurstone, ranking->side_bias.log_odds};
         for (size_t i = 0; i < G_N_ELEMENTS(estimates); i++)
             assert_true(estimates[i].low < estimates[i].high &&
                         isfinite(estimates[i].high - estimates[i].low));

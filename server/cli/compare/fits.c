@@ -1,6 +1,6 @@
 /* tercet compare: the regressions of the embedding on one candidate at a time, and on several together. */
 #include "cli/compare/comparison.h"
-#include "compare/estimate.h"
+#include "stats/estimate.h"
 #include "stats/procrustes.h"
 
 void comparison_add_differences(const Comparison *comparison, const char *name, const char *title,

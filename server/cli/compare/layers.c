@@ -1,7 +1,7 @@
 /* tercet compare: the main figures again for each landmark layer of a network. */
 #include "cli/compare/comparison.h"
 #include "compare/distances.h"
-#include "compare/estimate.h"
+#include "stats/estimate.h"
 
 /* A layer may be the same for all images, as the class token is before the first block. That costs a row. */
 static json_t *measure_layer(const Comparison *comparison, const Candidate *candidate, size_t which,

@@ -2,9 +2,9 @@
 #include "cli/compare/comparison.h"
 #include "cli/shared/scoring.h"
 #include "compare/distances.h"
-#include "compare/estimate.h"
 #include "io/item_table.h"
 #include "screen/agreement.h"
+#include "stats/estimate.h"
 #include "uncertainty/ceiling.h"
 
 #define HELD_OUT_ROLES ROLE_BIT(ROLE_VALIDATION) /* what `tercet fit` writes has seen the test answers */

@@ -2,8 +2,8 @@
 #include "cli/fit/extra.h"
 #include "cli/shared/further_output.h"
 #include "io/csv_writer.h"
+#include "people/axis_weights.h"
 #include "people/group_fit.h"
-#include "people/weights.h"
 
 #define FOLDS 10
 #define MAX_STARTS 3
@@ -12,7 +12,7 @@
 typedef struct {
     const Panel *panel;
     const Accuracy *fits;
-    const Weights *weights; /* NULL where the map allows none */
+    const AxisWeights *weights; /* NULL where the map allows none */
 } People;
 
 static void add_options(Cli *cli, void *state) {
@@ -35,7 +35,7 @@ static void clear(void *state) {
     further_output_clear(state);
 }
 
-static void write_header(CsvWriter *csv, const Weights *weights) {
+static void write_header(CsvWriter *csv, const AxisWeights *weights) {
     const char *const columns[] = {"participant", "answers", "group_fit", "group_fit_se"};
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
         csv_put_text(csv, columns[i]);
@@ -50,8 +50,8 @@ static void write_header(CsvWriter *csv, const Weights *weights) {
     csv_end_row(csv);
 }
 
-static void write_weights(CsvWriter *csv, const Weights *weights, size_t member) {
-    const size_t cluster = weights_cluster(weights, member);
+static void write_weights(CsvWriter *csv, const AxisWeights *weights, size_t member) {
+    const size_t cluster = axis_weights_cluster(weights, member);
     csv_put_integer(csv, (int64_t)cluster + 1);
     csv_put_float(csv, (float)matrix_row(weights->memberships, member)[cluster]);
     for (size_t k = 0; k < weights->axes->rows; k++)
@@ -106,7 +106,7 @@ static json_t *json_row(const Matrix *matrix, size_t row) {
     return numbers;
 }
 
-static void report_axes(const Cli *cli, const Weights *weights, json_t *result) {
+static void report_axes(const Cli *cli, const AxisWeights *weights, json_t *result) {
     const bool differ = weights->p_value < AXES_SIGNIFICANCE;
     if (differ)
         cli_say(cli, INDENT "people weight these axes differently (p %s %.2g):\n",
@@ -136,7 +136,7 @@ static void report_axes(const Cli *cli, const Weights *weights, json_t *result) 
                                              "differ", differ, "axes", axes));
 }
 
-static void report_clusters(const Cli *cli, const Weights *weights, json_t *result) {
+static void report_clusters(const Cli *cli, const AxisWeights *weights, json_t *result) {
     const size_t count = weights->centres->rows;
     if (count == 1)
         cli_say(cli, "Clusters      1: the answers show no separate groups of people\n");
@@ -146,7 +146,7 @@ static void report_clusters(const Cli *cli, const Weights *weights, json_t *resu
     for (size_t c = 0; c < count; c++) {
         size_t size = 0;
         for (size_t i = 0; i < weights->memberships->rows; i++)
-            size += weights_cluster(weights, i) == c;
+            size += axis_weights_cluster(weights, i) == c;
         json_array_append_new(clusters, json_pack("{sI so}", "participants", (json_int_t)size, "weights",
                                                   json_row(weights->centres, c)));
         if (count == 1)
@@ -186,8 +186,8 @@ static bool run(const FitOutcome *outcome, void *state, GError **error) {
     progress_say(outcome->progress, "estimating the participants' weights");
     const Matrix *points = outcome->fit->points;
     const bool weighable = !options.model->sparse && points->cols > 1 && points->cols <= CONTRAST_MAX_DIMS;
-    g_autoptr(Weights) weights =
-        weighable ? weights_estimate(panel, outcome->filter, points, &options, error) : NULL;
+    g_autoptr(AxisWeights) weights =
+        weighable ? axis_weights_estimate(panel, outcome->filter, points, &options, error) : NULL;
     if (weighable && !weights)
         return false;
     if (shards_are_partial(options.shards))

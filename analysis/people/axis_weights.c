@@ -2,7 +2,7 @@
  * are drawn from normal distributions that are fitted too. Each round takes a quadratic approximation of
  * everybody's likelihood at their current estimate, and then updates the distributions and the estimates.
  * The map, the axes and the distributions are estimates too, so all is done again on resampled people. */
-#include "people/weights.h"
+#include "people/axis_weights.h"
 
 #include "base/rng.h"
 #include "base/simd.h"
@@ -134,7 +134,7 @@ static void expand_spread(const double *covariance, const Matrix *shares, double
     spreads[0] = sqrt(first) / shares->data[0];
 }
 
-static void report(const Mixture *single, const Mixture *clusters, Weights *weights) {
+static void report(const Mixture *single, const Mixture *clusters, AxisWeights *weights) {
     const size_t people = single->estimates->rows, dims = weights->shares->cols;
     weights->spread = matrix_new(1, dims);
     weights->estimates = matrix_new(people, dims);
@@ -247,7 +247,7 @@ static Matrix *match(Matrix *axes, const Matrix *wanted, const Matrix *points) {
 
 typedef struct {
     const Contrasts *contrasts;
-    const Weights *weights;
+    const AxisWeights *weights;
     const Units *units;
     const FitOptions *options;
     const Matrix *points;
@@ -317,7 +317,7 @@ static void carry(void *user, size_t index, Tape *tape) {
 }
 
 /* The law of total variance: adds how far each estimate moves between replicates. */
-static bool widen_errors(Weights *weights, const Contrasts *contrasts, const Units *units,
+static bool widen_errors(AxisWeights *weights, const Contrasts *contrasts, const Units *units,
                          const Matrix *points, const FitOptions *options, GError **error) {
     Resampling work = {contrasts, weights, units, options, points, {0}};
     const bool ok = refits_run(&(Refits){.fit = *options}, REPLICATES, replicate, carry, &work, error);
@@ -331,9 +331,9 @@ static bool widen_errors(Weights *weights, const Contrasts *contrasts, const Uni
     return ok;
 }
 
-Weights *weights_estimate(const Panel *panel, RowFilter filter, const Matrix *points,
-                          const FitOptions *options, GError **error) {
-    g_autoptr(Weights) weights = g_new0(Weights, 1);
+AxisWeights *axis_weights_estimate(const Panel *panel, RowFilter filter, const Matrix *points,
+                                   const FitOptions *options, GError **error) {
+    g_autoptr(AxisWeights) weights = g_new0(AxisWeights, 1);
     g_autoptr(Matrix) scaled = unit_sized(points);
     const Contrasts contrasts = contrasts_choose(panel, scaled);
     weights->axes = axes_find(&contrasts, &weights->p_value);
@@ -350,7 +350,7 @@ Weights *weights_estimate(const Panel *panel, RowFilter filter, const Matrix *po
                                                                             : NULL;
 }
 
-void axis_weights_free(Weights *weights) {
+void axis_weights_free(AxisWeights *weights) {
     if (!weights)
         return;
     Matrix *parts[] = {weights->axes,   weights->shares,  weights->spread,     weights->estimates,
@@ -360,6 +360,6 @@ void axis_weights_free(Weights *weights) {
     g_free(weights);
 }
 
-size_t weights_cluster(const Weights *weights, size_t member) {
+size_t axis_weights_cluster(const AxisWeights *weights, size_t member) {
     return cblas_idamax(weights->memberships->cols, matrix_row(weights->memberships, member), 1);
 }

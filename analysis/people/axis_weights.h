@@ -14,14 +14,14 @@ typedef struct {
     Matrix *errors;      /* members x axes: standard errors, with those of the map and the axes */
     Matrix *centres;     /* clusters x axes, the largest cluster first */
     Matrix *memberships; /* members x clusters: probabilities */
-} Weights;
+} AxisWeights;
 
 /* `points` is a centred map of distances with 2 to CONTRAST_MAX_DIMS columns, and the panel has two members
  * or more. The filter and the options are those of the map's fit. After `stop`, a result is unfinished. */
-Weights *weights_estimate(const Panel *panel, RowFilter filter, const Matrix *points,
-                          const FitOptions *options, GError **error);
-void axis_weights_free(Weights *weights);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Weights, axis_weights_free)
+AxisWeights *axis_weights_estimate(const Panel *panel, RowFilter filter, const Matrix *points,
+                                   const FitOptions *options, GError **error);
+void axis_weights_free(AxisWeights *weights);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AxisWeights, axis_weights_free)
 
 /* The member's most probable cluster. */
-size_t weights_cluster(const Weights *weights, size_t member);
+size_t axis_weights_cluster(const AxisWeights *weights, size_t member);

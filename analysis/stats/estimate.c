@@ -1,4 +1,4 @@
-#include "compare/estimate.h"
+#include "stats/estimate.h"
 
 #include "base/simd.h"
 #include "stats/distributions.h"
