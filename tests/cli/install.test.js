@@ -114,6 +114,10 @@ describe("a staged install", { skip: sanitized && "only the real build is instal
     assert.deepEqual(exported.sort(), declared.sort());
   });
 
+  test("it uses no libsodium, which its functions would have to start", () => {
+    assert.doesNotMatch(run("readelf", "--dynamic", path.join(libraries, "libtercet.so")), /libsodium/);
+  });
+
   test("the man page has every command, with its options", async () => {
     const page = readFileSync(path.join(prefix, "share/man/man1/tercet.1"), "utf8").replaceAll("\\-", "-");
     const names = (await tercet(["--help"])).stdout.match(/(?<=^ {2})\w+/gm);

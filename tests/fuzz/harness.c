@@ -2,6 +2,7 @@
 
 #include "store/folder.h"
 
+#include <sodium.h>
 #include <stdlib.h>
 #include <zip.h>
 
@@ -27,6 +28,7 @@ static void on_message(const char *domain, GLogLevelFlags level, const char *mes
 int LLVMFuzzerInitialize(int *count, char ***arguments);
 int LLVMFuzzerInitialize(G_GNUC_UNUSED int *count, G_GNUC_UNUSED char ***arguments) {
     g_log_set_default_handler(on_message, NULL);
+    g_assert_true(sodium_init() >= 0);
     root = g_dir_make_tmp("tercet-fuzz-XXXXXX", NULL);
     g_assert(root);
     atexit(remove_root);

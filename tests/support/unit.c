@@ -1,7 +1,13 @@
 #include "unit.h"
 
 #include <ftw.h>
+#include <sodium.h>
 #include <stdio.h>
+
+/* As the program's main does. */
+__attribute__((constructor)) static void start_libsodium(void) {
+    g_assert_true(sodium_init() >= 0);
+}
 
 void assert_near_at(double got, double want, double tolerance, const char *file, int line) {
     if (fabs(got - want) <= tolerance)
