@@ -38,7 +38,8 @@ export class Root {
 
   /** Its mounts and processes have namespaces of their own, so they end with the command. */
   #enter(command, { cwd = "/", user = "0:0" }) {
-    const mount = 'mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && exec chroot "$@"';
+    // The shell stays as the first process, since one that changes its user is no longer reached by --kill-child.
+    const mount = 'mount -t proc proc "$0/proc" && mount --rbind /dev "$0/dev" && chroot "$@"; exit $?';
     const inside = [`--userspec=${user}`, this.path, "bash", "-euo", "pipefail", "-c", `cd ${cwd}\n${command}`];
     const env = {
       HOME: "/root",
