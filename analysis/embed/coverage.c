@@ -17,8 +17,8 @@ Coverage *coverage_measure(const Judgments *judgments, RowFilter filter) {
         groups_join(parent, row->head, row->loser);
     }
     coverage->group = groups_number(parent, items);
-    for (size_t item = 0; item < items;
-         item++) /* one in no row is alone, so it was numbered after the others */
+    /* An item in no row is alone, so it was numbered after the others. */
+    for (size_t item = 0; item < items; item++)
         if (coverage->answers[item])
             coverage->groups = MAX(coverage->groups, coverage->group[item] + 1);
         else

@@ -118,10 +118,13 @@ SIMD_DISPATCH static void tste(TripletBlock *block) {
 }
 
 const NoiseModel model_ckl = {"ckl", "crowd kernel", ckl, 0.03, 0.5, .kinked = false};
-const NoiseModel model_lapse = {"lapse",        "squared crowd kernel with lapses", lapse, 0.01, 0.5,
-                                .kinked = false};
+const NoiseModel model_lapse = {
+    "lapse", "squared crowd kernel with lapses", lapse, 0.01, 0.5, .kinked = false,
+};
 const NoiseModel model_ste = {"ste", "stochastic triplet embedding", ste, 0.01, 1, .kinked = false};
-const NoiseModel model_tste = {"tste",         "t-distributed stochastic triplet embedding", tste, 0.003, 1,
-                               .kinked = false};
-const NoiseModel model_spose = {"spose",       "sparse positive similarity embedding", ste, 0.008, 1,
-                                .sparse = true};
+const NoiseModel model_tste = {
+    "tste", "t-distributed stochastic triplet embedding", tste, 0.003, 1, .kinked = false,
+};
+const NoiseModel model_spose = {
+    "spose", "sparse positive similarity embedding", ste, 0.008, 1, .sparse = true,
+};

@@ -14,8 +14,7 @@ typedef struct {
 typedef struct {
     int threshold; /* the one used; 0 where the page has no contrast */
     size_t ink;    /* pixels of the cropped page */
-    bool
-        at_edge; /* ink touches the edge of the cropped page: a scanning mark, or a cut through the drawing */
+    bool at_edge;  /* of the cropped page there is ink: a scanning mark, or a cut through the drawing */
 } CleanFindings;
 
 /* Crops a grey page, makes it black and white, centres the ink's bounding box in a white square and resizes

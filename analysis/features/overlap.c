@@ -4,9 +4,8 @@
 #include "features/pixel_map.h"
 
 enum { PAPER, INK, OUTSIDE };
-enum {
-    SOLID = 10
-}; /* with this much ink for each enclosed pixel, a shape is filled already, and keeps its holes */
+/* With this much ink for each enclosed pixel, a shape is filled already, and keeps its holes. */
+enum { SOLID = 10 };
 
 /* Ink is what is darker than halfway between the darkest pixel and the lightest. Gives its area. */
 SIMD_DISPATCH static size_t mark_ink(uint8_t *pixels, size_t count) {

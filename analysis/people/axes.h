@@ -6,8 +6,8 @@
 
 #define AXES_SIGNIFICANCE 0.05
 
-/* The map has 2 dimensions or more. Returns orthonormal axes,
- * one in each row: the map's own unless *p_value, of the test that nobody differs, is significant. */
+/* The map has 2 dimensions or more. Returns orthonormal axes, one in each row: the map's own unless *p_value,
+ * of the test that nobody differs, is significant. */
 Matrix *axes_find(const Contrasts *contrasts, double *p_value);
 
 /* Turns orthonormal `axes` to the nearby best ones, without a test. */

@@ -25,9 +25,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scale, scale_free)
 #define SCALE_ROUGH 1e-3
 #define SCALE_EXACT 1e-5
 
-/* Moves the scores from where they are to the optimum, until a step is shorter than `tolerance`; the
- * error left is about a hundredth of that. Fails
- * with TERCET_ERROR_NUMERIC if they do not settle. */
+/* Moves the scores from where they are to the optimum, until a step is shorter than `tolerance`; the error
+ * left is about a hundredth of that. Fails with TERCET_ERROR_NUMERIC if they do not settle. */
 G_GNUC_WARN_UNUSED_RESULT bool scale_fit(Scale *scale, double tolerance, GError **error);
 
 /* Brings H up to date with the scores, sets the log posterior's gradient, and returns its squared length. */

@@ -186,7 +186,7 @@ RaterPair rater_pair(const double *x, const double *y, size_t count) {
         joint_add(&joint, x[i], y[i]);
     const double n = joint.x.count, r = CLAMP(joint_correlation(joint), -1, 1);
     const double reach = n > 3 ? normal_quantile(0.975) / sqrt(n - 3) : NAN;
-    const double p = fabs(r) == 1 ? 0 : 2 * t_tail(fabs(r) * sqrt((n - 2) / (1 - r * r)), n - 2);
+    const double p = 2 * t_tail(fabs(r) * sqrt((n - 2) / (1 - r * r)), n - 2);
     return (RaterPair){
         (size_t)n, r, tanh(atanh(r) - reach), tanh(atanh(r) + reach), p, joint.x.mean - joint.y.mean};
 }
