@@ -1,5 +1,7 @@
 #include "io/npy.h"
 
+#include "base/half.h"
+
 #include <math.h>
 
 #define MAX_HEADER_BYTES 65535
@@ -66,15 +68,6 @@ static bool read_layout(Source *source, Layout *layout, GError **error) {
     return !fault || refuse(source, fault, error);
 }
 
-static double half_value(uint64_t bits) {
-    const int exponent = (int)(bits >> 10 & 31);
-    const double fraction = (double)(bits & 1023);
-    const double size = exponent == 31  ? (fraction > 0 ? NAN : INFINITY)
-                        : exponent == 0 ? ldexp(fraction, -24)
-                                        : ldexp(1024 + fraction, exponent - 25);
-    return bits >> 15 ? -size : size;
-}
-
 static inline double value_at(const char *bytes, unsigned size, const Layout *layout) {
     uint64_t bits = 0;
     memcpy(&bits, bytes, size);
@@ -90,7 +83,7 @@ static inline double value_at(const char *bytes, unsigned size, const Layout *la
         uint32_t bits;
         float value;
     } narrow = {(uint32_t)bits};
-    return size == 8 ? wide.value : size == 4 ? narrow.value : half_value(bits);
+    return size == 8 ? wide.value : size == 4 ? narrow.value : half_to_float((uint16_t)bits);
 }
 
 static void convert(const char *bytes, size_t count, const Layout *layout, double *values) {

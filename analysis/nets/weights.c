@@ -1,3 +1,4 @@
+#include "base/half.h"
 #include "base/simd.h"
 #include "nets/weights_index.h"
 
@@ -127,14 +128,6 @@ const TensorShape *weights_shape(const Weights *weights, const char *name) {
 
 const char *weights_metadata(const Weights *weights, const char *key) {
     return json_text_at(weights->metadata, key);
-}
-
-SIMD_INLINE float half_to_float(uint16_t half) {
-    const int32_t magnitude = half & 0x7fff;
-    const float value = magnitude < 0x0400   ? (float)magnitude * 0x1p-24F
-                        : magnitude < 0x7c00 ? bits_float((magnitude << 13) + (112 << 23))
-                                             : bits_float(magnitude << 13 | 0x7f800000);
-    return half & 0x8000 ? -value : value;
 }
 
 SIMD_INLINE float element_at(ElementKind kind, const uint8_t *bytes, size_t index) {
