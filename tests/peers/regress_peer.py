@@ -4,7 +4,6 @@ Reads a JSON job on standard input. `formula` is in patsy's spelling, and `folds
 """
 import json
 import sys
-import time
 import warnings
 
 import numpy as np
@@ -127,15 +126,8 @@ def raters(job):
 
 
 def run(job):
-    work = raters if "raters" in job else ladder if "steps" in job else regress
-    if not job.get("timed"):
-        return work(job)
-    times = []
-    while len(times) < 3 and sum(times) < 2:
-        start = time.process_time()
-        work(job)
-        times.append(time.process_time() - start)
-    return min(times)
+    return (raters if "raters" in job else ladder if "steps" in job else regress)(job)
 
 
-print(json.dumps([run(job) for job in json.load(sys.stdin)]))
+if __name__ == "__main__":
+    print(json.dumps([run(job) for job in json.load(sys.stdin)]))

@@ -1,0 +1,76 @@
+"""Times a command and then its peer, for race.js. The peer's start-up and imports are over by then."""
+
+import json
+import math
+import os
+import resource
+import shutil
+import signal
+import subprocess
+import sys
+import time
+import warnings
+from pathlib import Path
+
+sys.path += [str(Path(__file__).resolve().parents[2] / folder) for folder in ("bench", "peers")]
+
+MOST_RUNS, ENOUGH_SECONDS = 10, 0.2
+BY_PROCESSOR = os.environ.get("CLOCK") == "processor"
+PATIENCE = float(os.environ.get("PATIENCE", 3))
+LEAST_WAIT = 0.3  # seconds, times PATIENCE
+GLANCE = 0.05  # seconds between looks at the clock
+
+
+class Stopped(BaseException):
+    """Not an Exception, which libraries catch."""
+
+
+def clock():
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime if BY_PROCESSOR else time.perf_counter()
+
+
+def best(job, limit=math.inf):
+    """Each run finds the folder `out` empty."""
+
+    def glance(*_):
+        if clock() - began > limit:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            raise Stopped
+
+    signal.signal(signal.SIGALRM, glance)
+    times, value = [], None
+    while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
+        shutil.rmtree("out", ignore_errors=True)
+        os.mkdir("out")
+        began = clock()
+        try:
+            signal.setitimer(signal.ITIMER_REAL, GLANCE, GLANCE)
+            value = job()
+            signal.setitimer(signal.ITIMER_REAL, 0)
+        except Stopped:
+            return {"seconds": min(times + [clock() - began]), "stopped": not times, "value": value}
+        times.append(clock() - began)
+    return {"seconds": min(times), "stopped": False, "value": value}
+
+
+def run(*command):
+    """Also the job for a baseline that is itself a command."""
+    ended = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    if ended.returncode:
+        sys.exit(f"{' '.join(command)}: {ended.stderr}")
+
+
+def serve(*jobs):
+    """A job that returns a number has it checked against Tercet's."""
+    warnings.simplefilter("ignore")
+    named = {job.__name__: job for job in (run, *jobs)}
+    for line in sys.stdin:
+        asked = json.loads(line)
+        os.chdir(asked["cwd"])
+        os.environ.update(asked["env"])
+        ours = best(lambda: run(*asked["command"]))["seconds"]
+        job, *arguments = asked["job"]
+        theirs = best(lambda: named[job](*arguments), PATIENCE * max(ours, LEAST_WAIT))
+        shutil.rmtree("out")
+        print(json.dumps({"ours": ours, **theirs}, default=float), flush=True)
