@@ -169,13 +169,17 @@ static void put_csv(const Features *features, FILE *file) {
         csv_put_text(&csv, name);
     }
     csv_end_row(&csv);
-#pragma omp parallel for ordered schedule(static, 1)
-    for (size_t i = 0; i < names_count(features->items); i++) {
+    enum { VALUES_IN_A_TURN = 20000 }; /* or the threads would mostly wait for each other */
+    const size_t count = names_count(features->items),
+                 turn = VALUES_IN_A_TURN / (features_width(features) + 1) + 1;
+#pragma omp parallel for ordered schedule(static, 1) if (count > turn)
+    for (size_t first = 0; first < count; first += turn) {
         char *text = NULL;
         size_t size = 0;
-        FILE *row = open_memstream(&text, &size);
-        put_values(features, i, false, row);
-        fclose(row);
+        FILE *rows = open_memstream(&text, &size);
+        for (size_t i = first; i < MIN(first + turn, count); i++)
+            put_values(features, i, false, rows);
+        fclose(rows);
 #pragma omp ordered
         fwrite(text, 1, size, file);
         free(text);

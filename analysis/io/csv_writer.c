@@ -66,21 +66,40 @@ static bool reads_back(double read, double value, bool as_float) {
     return as_float ? (float)read == (float)value : read == value;
 }
 
+/* Whether the value has a plain form that reads back, which is then *digits / 10^*decimals with the fewest
+ * decimals. Its size times 10^d is exactly mantissa * 5^d / 2^shift, and all that lies within half a unit of
+ * the mantissa reads back. This takes a twentieth of the time of printf and strtod. */
+static bool find_decimals(double value, bool as_float, int64_t *digits, int *decimals) {
+    const double size = fabs(value);
+    *digits = *decimals = 0;
+    if (size >= 1e15 || size < 1e-13)
+        return size == 0;
+    int exponent;
+    const uint64_t mantissa = (uint64_t)(frexp(size, &exponent) * 0x1p53);
+    const bool power_of_two = mantissa == UINT64_C(1) << 52; /* whose neighbour below is nearer */
+    unsigned __int128 scaled = mantissa, unit = as_float ? 1 << (DBL_MANT_DIG - FLT_MANT_DIG) : 1;
+    for (int shift = DBL_MANT_DIG - exponent; size >= 1e-4 || *decimals <= 12; ++*decimals, shift--) {
+        const unsigned __int128 nearest = ((scaled >> (shift - 1)) + 1) >> 1, back = nearest << shift;
+        if ((back >= scaled ? back - scaled : (scaled - back) << power_of_two) * 2 < unit) {
+            *digits = value < 0 ? -(int64_t)nearest : (int64_t)nearest;
+            return true;
+        }
+        scaled *= 5;
+        unit *= 5;
+    }
+    return false;
+}
+
 static void put_shortest(CsvWriter *csv, double value, bool as_float) {
     if (!isfinite(value)) {
         put_raw(csv, isnan(value) ? "" : value > 0 ? "Inf" : "-Inf");
         return;
     }
-    /* Most values have few decimals, and need no printf: a quotient of two exact doubles is rounded
-     * just as strtod would round it. */
-    double scale = 1;
-    for (int decimals = 0; decimals <= 12 && fabs(value) * scale < 1e15; decimals++) {
-        const int64_t digits = (int64_t)(value * scale + copysign(0.5, value));
-        if (reads_back((double)digits / scale, value, as_float)) {
-            put_scaled(csv, digits, decimals);
-            return;
-        }
-        scale *= 10;
+    int64_t whole;
+    int decimals;
+    if (find_decimals(value, as_float, &whole, &decimals)) {
+        put_scaled(csv, whole, decimals);
+        return;
     }
     char text[40];
     for (int digits = as_float ? FLT_DIG : DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {

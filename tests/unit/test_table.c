@@ -174,6 +174,36 @@ static double random_number(Rng *rng) {
     return rng_below(rng, 2) ? value : round(value * 1000) / 1000;
 }
 
+/* Held to the C library: the fewest digits with which printf's text reads back. */
+static size_t fewest_digits(double value, bool as_float) {
+    char text[40];
+    for (int digits = 1;; digits++) {
+        snprintf(text, sizeof text, "%.*g", digits, value);
+        if (as_float ? strtof(text, NULL) == (float)value : strtod(text, NULL) == value)
+            return (size_t)digits;
+    }
+}
+
+TEST(numbers_have_the_fewest_digits_that_read_back) {
+    Rng rng = {3};
+    for (int i = 0; i < 4000; i++) {
+        const bool as_float = i % 2;
+        const double drawn = i < 60 ? ldexp(1, i / 2 - 13) : pow(10, 9 * rng_uniform(&rng) - 4);
+        const double value = as_float ? (float)drawn : drawn;
+        char text[64] = "";
+        CsvWriter csv = {.file = fmemopen(text, sizeof text, "w")};
+        if (as_float)
+            csv_put_float(&csv, (float)value);
+        else
+            csv_put_number(&csv, value);
+        fclose(csv.file);
+        assert_true(as_float ? strtof(text, NULL) == value : strtod(text, NULL) == value);
+        const char *first = text + strspn(text, "0.");
+        if (strchr(text, '.'))
+            assert_int_equal(strlen(first) - (strchr(first, '.') != NULL), fewest_digits(value, as_float));
+    }
+}
+
 TEST(what_is_written_reads_back_exactly) {
     static const char *const texts[] = {"=A1", "'=A1", "''+",          "'",   "NA",
                                         "-",   "-3",   "a,\"b\"\r\nc", "\tx", "日本"};
@@ -213,6 +243,7 @@ int main(void) {
         cmocka_unit_test(a_row_past_the_limit_is_refused),
         cmocka_unit_test(random_text_splits_as_libcsv_splits_it),
         cmocka_unit_test(the_writer_is_safe_for_spreadsheets_and_brief),
+        cmocka_unit_test(numbers_have_the_fewest_digits_that_read_back),
         cmocka_unit_test(what_is_written_reads_back_exactly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
