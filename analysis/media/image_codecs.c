@@ -174,6 +174,8 @@ static bool read_jpeg(JpegReader *reader, const uint8_t *data, size_t size, Stor
         jpeg->scale_denom *= 2;
     if (jpeg->scale_denom > 1 && image->width * image->height > IMAGE_MAX_MEGAPIXELS * (size_t)1000000)
         jpeg->scale_denom = 1; /* to be refused: a progressive file takes its full memory at any scale */
+    if (stored->grey_will_do && jpeg->jpeg_color_space == JCS_YCbCr)
+        jpeg->out_color_space = JCS_GRAYSCALE;
     jpeg_calc_output_dimensions(jpeg);
     image->width = jpeg->output_width;
     image->height = jpeg->output_height;

@@ -3,10 +3,11 @@
 #include "media/image_decode.h"
 
 typedef struct {
-    Image image;     /* as stored. Channels: 1 grey, 2 grey and alpha, 3 RGB, 4 RGB and alpha */
-    int orientation; /* as in EXIF; below 2 if upright */
-    bool size_only;  /* set by the caller */
-    size_t enough;   /* set by the caller: a longer side that will do, or 0 for the full size */
+    Image image;       /* as stored. Channels: 1 grey, 2 grey and alpha, 3 RGB, 4 RGB and alpha */
+    int orientation;   /* as in EXIF; below 2 if upright */
+    bool size_only;    /* set by the caller */
+    size_t enough;     /* set by the caller: a longer side that will do, or 0 for the full size */
+    bool grey_will_do; /* set by the caller: a JPEG then leaves its colours undecoded */
 } Stored;
 
 /* Each fills a zeroed `stored`. The caller frees its pixels, after a failure too. */

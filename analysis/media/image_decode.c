@@ -87,7 +87,7 @@ Image *image_decode(const uint8_t *data, size_t size, ImageChannels channels, GE
 
 Image *image_decode_reduced(const uint8_t *data, size_t size, ImageChannels channels, size_t enough,
                             GError **error) {
-    Stored stored = {.enough = enough};
+    Stored stored = {.enough = enough, .grey_will_do = channels == IMAGE_GREY};
     const bool ok = read_stored(data, size, &stored, error);
     g_autoptr(Image) image = g_memdup2(&stored.image, sizeof stored.image);
     if (!ok)
