@@ -1,20 +1,15 @@
 #include "embed/score.h"
 
+#include "base/key_sort.h"
 #include "stats/estimate.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define TAIL 0.025
 
 /* A row's score is a whole number of sixths, which fits beneath its question's key. */
 #define SIXTHS 6
 #define SCORE_BITS 3
-
-static int ascending(const void *a, const void *b) {
-    const uint64_t x = *(const uint64_t *)a, y = *(const uint64_t *)b;
-    return (x > y) - (x < y);
-}
 
 void score_bounds(double accuracy, double half_width, size_t questions, double *low, double *high) {
     const double reach = accuracy == 0 || accuracy == 1 ? 1 - pow(TAIL, 1 / (double)questions) : half_width;
@@ -34,7 +29,7 @@ Score score_measure(const NoiseModel *model, const Matrix *points, const Judgmen
         if (!isnan(hit))
             scored[count++] = judgment_key(judgments, row) << SCORE_BITS | (uint64_t)(SIXTHS * hit);
     }
-    qsort(scored, count, sizeof *scored, ascending);
+    key_sort(scored, count, sizeof *scored);
     g_autofree double *hits = g_new0(double, count), *sizes = g_new0(double, count);
     for (size_t i = 0; i < count; i++) {
         hits[score.questions] += (double)(scored[i] % (1U << SCORE_BITS)) / SIXTHS;

@@ -16,30 +16,43 @@ typedef struct {
     CurveStep found[CURVE_STEPS][CURVE_FOLDS];
 } Work;
 
+/* The score of each row of the triplets (g_free). */
+static double *score_rows(const Work *work, const Matrix *map) {
+    const Triplets *triplets = work->units->triplets;
+    const uint32_t *item_of = triplets->item_of;
+    double *scores = g_new(double, triplets->count);
+    for (size_t i = 0; i < triplets->count; i++) {
+        const Triplet at = triplets->rows[i];
+        const Judgment row = {
+            .head = item_of[at.head], .winner = item_of[at.winner], .loser = item_of[at.loser]};
+        const double score = accuracy_of_row(work->refits->fit.model, map, triplets->kind, &row);
+        scores[i] = isnan(score) ? kind_chance(triplets->kind) : score;
+    }
+    return scores;
+}
+
 /* The mean score of the questions that have some weight; NaN if there are none. */
-static double score_some(const Work *work, const Matrix *map, const double *weights, bool with_adaptive,
+static double score_some(const Work *work, const double *by_row, const double *weights, bool with_adaptive,
                          float *scores) {
     const Units *units = work->units;
-    const JudgmentKind kind = units->triplets->kind;
     double sum = 0, rows = 0;
     for (size_t u = 0; u < units->count; u++)
         for (size_t i = units->first[u]; weights[u] > 0 && i < units->first[u + 1]; i++) {
-            const Judgment *row = &work->judgments->rows[units->answers[i].judgment];
-            if (!with_adaptive && row->sampler == SAMPLER_ADAPTIVE)
+            const UnitAnswer answer = units->answers[i];
+            if (!with_adaptive && units->triplets->adaptive &&
+                work->judgments->rows[answer.judgment].sampler == SAMPLER_ADAPTIVE)
                 continue;
-            const double hit = accuracy_of_row(work->refits->fit.model, map, kind, row);
-            const double score = isnan(hit) ? kind_chance(kind) : hit;
-            sum += score;
+            sum += by_row[answer.row];
             rows++;
             if (scores)
-                scores[units->answers[i].judgment] = (float)score;
+                scores[answer.judgment] = (float)by_row[answer.row];
         }
     return sum / rows;
 }
 
-static double score(const Work *work, const Matrix *map, const double *weights, float *scores) {
-    const double fair = score_some(work, map, weights, false, scores);
-    return isnan(fair) ? score_some(work, map, weights, true, NULL) : fair;
+static double score(const Work *work, const double *by_row, const double *weights, float *scores) {
+    const double fair = score_some(work, by_row, weights, false, scores);
+    return isnan(fair) ? score_some(work, by_row, weights, true, NULL) : fair;
 }
 
 /* The longest fits go first, so that the threads finish together. */
@@ -60,10 +73,11 @@ static bool fit_and_score(void *user, size_t index, GError **error) {
     g_autoptr(Matrix) map = units_fit(units, weights, options, error);
     if (!map)
         return false;
-    found->own = score(work, map, weights, NULL);
+    g_autofree double *by_row = score_rows(work, map);
+    found->own = score(work, by_row, weights, NULL);
     for (size_t place = 0; place < units->count; place++)
         weights[work->order[place]] = place % CURVE_FOLDS == fold;
-    found->accuracy = score(work, map, weights, step == CURVE_STEPS - 1 ? work->scores : NULL);
+    found->accuracy = score(work, by_row, weights, step == CURVE_STEPS - 1 ? work->scores : NULL);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "uncertainty/units.h"
 
+#include "base/key_sort.h"
 #include "base/rng.h"
 #include "embed/from_above.h"
 
@@ -27,11 +28,6 @@ static uint64_t name_key(const char *name) {
     return key;
 }
 
-static int by_unit(const void *left, const void *right) {
-    const UnitAnswer *a = left, *b = right;
-    return (a->key > b->key) - (a->key < b->key);
-}
-
 Units *units_collect(const Judgments *judgments, RowFilter filter, UnitKind kind) {
     Triplets *triplets = triplets_collect(judgments, filter);
     g_autofree uint32_t *row_of = triplets_row_map(triplets, judgments, filter);
@@ -46,7 +42,7 @@ Units *units_collect(const Judgments *judgments, RowFilter filter, UnitKind kind
                                  : triplet_key(triplets->kind, triplets->rows[row_of[i]]);
         answers[count++] = (UnitAnswer){key, row_of[i], i};
     }
-    qsort(answers, count, sizeof *answers, by_unit);
+    key_sort(answers, count, sizeof *answers);
 
     Units *units = g_new(Units, 1);
     *units =
@@ -81,7 +77,7 @@ Matrix *units_fit(const Units *units, const double *weights, FitOptions options,
     g_autofree float *row_weights = weighted.weights = g_new0(float, weighted.count + 1);
     weighted.total = 0;
     for (size_t u = 0; u < units->count; u++) {
-        for (size_t i = units->first[u]; i < units->first[u + 1]; i++)
+        for (size_t i = units->first[u]; weights[u] > 0 && i < units->first[u + 1]; i++)
             row_weights[units->answers[i].row] += (float)weights[u];
         weighted.total += weights[u] * (double)(units->first[u + 1] - units->first[u]);
     }
