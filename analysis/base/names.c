@@ -3,11 +3,12 @@
 struct Names {
     GPtrArray *list;
     GHashTable *numbers; /* name -> number + 1, so that a miss reads as NAMES_NONE */
+    uint32_t latest;     /* what names_add last returned, since a column tends to repeat itself */
 };
 
 Names *names_new(void) {
     Names *names = g_new(Names, 1);
-    *names = (Names){g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal)};
+    *names = (Names){g_ptr_array_new_with_free_func(g_free), g_hash_table_new(g_str_hash, g_str_equal), 0};
     return names;
 }
 
@@ -20,13 +21,15 @@ void names_free(Names *names) {
 }
 
 uint32_t names_add(Names *names, const char *name) {
+    if (names->latest < names->list->len && strcmp(names_get(names, names->latest), name) == 0)
+        return names->latest;
     const uint32_t known = names_find(names, name);
     if (known != NAMES_NONE)
-        return known;
+        return names->latest = known;
     char *copy = g_strdup(name);
     g_ptr_array_add(names->list, copy);
     g_hash_table_insert(names->numbers, copy, GUINT_TO_POINTER(names->list->len));
-    return names->list->len - 1;
+    return names->latest = names->list->len - 1;
 }
 
 uint32_t names_find(const Names *names, const char *name) {

@@ -55,7 +55,7 @@ typedef struct {
 static bool has_digits_and_no_letters(const char *text) {
     bool digits = false;
     for (; *text; text = g_utf8_next_char(text)) {
-        if (g_unichar_isalpha(g_utf8_get_char(text)))
+        if (g_ascii_isalpha(*text) || g_unichar_isalpha(g_utf8_get_char(text)))
             return false;
         digits |= g_ascii_isdigit(*text);
     }
@@ -66,20 +66,21 @@ static void read_cell(Table *table, Reading *reading, size_t row, GStringChunk *
     FrameColumn *column = reading->column;
     const Cell cell = table_cell(table, reading->position);
     const char *text = cell.size ? g_string_chunk_insert_len(strings, cell.text, cell.size) : NULL;
-    const bool has_digits = text && has_digits_and_no_letters(text);
-    reading->has_digits |= has_digits;
-    column->numbers[row] = NAN;
+    reading->has_digits = reading->has_digits || (text && has_digits_and_no_letters(text));
+    double number = NAN;
     /* Once a column is text, only a word for a missing value is worth parsing. */
-    if (text && (!column->fault || strchr("Nn#", *text))) {
+    if (text && (!column->fault || *text == 'N' || *text == 'n' || *text == '#')) {
         g_autoptr(GError) cause = NULL;
-        if (!table_number(table, reading->position, &column->numbers[row], &cause)) {
+        if (!table_number(table, reading->position, &number, column->fault ? NULL : &cause)) {
             if (!column->fault)
                 column->fault = g_strdup(cause->message);
-        } else if (isnan(column->numbers[row]) && g_ascii_strcasecmp(text, "none") != 0) {
+        } else if (isnan(number) && g_ascii_strcasecmp(text, "none") != 0) {
             text = NULL; /* but "none" is a usual answer among words */
         }
     }
     column->texts[row] = text;
+    if (!column->fault)
+        column->numbers[row] = number;
 }
 
 static void settle_column(const Reading *reading, size_t rows) {

@@ -1,6 +1,7 @@
 #include "people/learning.h"
 
 #include "base/item_names.h"
+#include "base/key_sort.h"
 #include "base/order.h"
 #include "base/rng.h"
 #include "stats/distributions.h"
@@ -10,6 +11,7 @@
 #define ALPHA 0.05
 
 typedef struct {
+    uint64_t stretch; /* its block or its step of the curve, while the rows are sorted by that */
     uint32_t person, trial, block;
     bool correct;
     double exposure_ms;
@@ -28,7 +30,7 @@ typedef struct {
     Names *people, *phase_names;
     GByteArray *first_labels; /* for each person, which label was Category 1 */
     GArray *phases;
-    GHashTable *seen; /* person, phase and trial */
+    GHashTable *seen; /* person, phase and 32 trials -> a bit for each of those */
 } Group;
 
 struct Learning {
@@ -89,16 +91,29 @@ static Group *group_for(Learning *learning, const char *condition, const char *l
     return group;
 }
 
+static bool first_sight(Group *group, uint32_t phase, const Row *row) {
+    void *key = GSIZE_TO_POINTER(rng_mix(
+        ((uint64_t)row->person * LEARNING_MAX_GROUPS + phase) * LEARNING_MAX_TRIAL + row->trial / 32));
+    const uint32_t seen = GPOINTER_TO_UINT(g_hash_table_lookup(group->seen, key)),
+                   bit = 1U << row->trial % 32;
+    g_hash_table_insert(group->seen, key, GUINT_TO_POINTER(seen | bit));
+    return !(seen & bit);
+}
+
 bool learning_add(Learning *learning, const LearningAnswer *answer, GError **error) {
     const uint8_t first = strcmp(answer->labels[0], answer->labels[1]) > 0;
     Group *group = group_for(learning, answer->condition, answer->labels[first], answer->labels[!first]);
-    if (!group || names_add(group->phase_names, answer->phase) == LEARNING_MAX_GROUPS)
+    const uint32_t number = group ? names_add(group->phase_names, answer->phase) : 0;
+    if (!group || number == LEARNING_MAX_GROUPS)
         return tercet_fail(error, TERCET_ERROR_INPUT,
                            "there are more than %d conditions, pairs of labels or phases",
                            LEARNING_MAX_GROUPS);
-    const uint32_t number = names_find(group->phase_names, answer->phase);
-    const Row row = {names_add(group->people, answer->participant), answer->trial, answer->block,
-                     answer->correct, answer->exposure_ms};
+    const Row row = {0,
+                     names_add(group->people, answer->participant),
+                     answer->trial,
+                     answer->block,
+                     answer->correct,
+                     answer->exposure_ms};
     if (row.person == group->first_labels->len)
         g_byte_array_append(group->first_labels, &first, 1);
     if (number == group->phases->len) {
@@ -110,9 +125,7 @@ bool learning_add(Learning *learning, const LearningAnswer *answer, GError **err
     if (phase->feedback != answer->feedback)
         return tercet_fail(error, TERCET_ERROR_INPUT, "\"%s\" has trials both with feedback and without",
                            answer->phase);
-    const uint64_t key =
-        ((uint64_t)row.person * LEARNING_MAX_GROUPS + number) * LEARNING_MAX_TRIAL + row.trial;
-    if (!g_hash_table_add(group->seen, GSIZE_TO_POINTER(rng_mix(key))))
+    if (!first_sight(group, number, &row))
         return tercet_fail(error, TERCET_ERROR_INPUT, "%s has trial %u of \"%s\" twice", answer->participant,
                            row.trial, answer->phase);
     phase->starts_at = MIN(phase->starts_at, answer->n + 1 - MIN(answer->n, answer->trial));
@@ -207,21 +220,19 @@ static uint32_t step_of(const Row *row) {
     return (row->trial - 1) / LEARNING_CURVE_STEP + 1;
 }
 
-static int compare_rows(const void *a, const void *b, void *key) {
-    uint32_t (*const *key_of)(const Row *) = key;
-    return ((*key_of)(a) > (*key_of)(b)) - ((*key_of)(a) < (*key_of)(b));
-}
-
 /* The rows from *at on that have one key. Start with 0; NULL after the last. */
 static Stage *next_stage(const Group *group, const Phase *phase, uint32_t (*key_of)(const Row *),
                          size_t *at) {
-    if (*at == 0)
-        g_array_sort_with_data(phase->rows, compare_rows, &key_of);
-    const Row *rows = (Row *)phase->rows->data;
+    Row *rows = (Row *)phase->rows->data;
+    if (*at == 0) {
+        for (size_t i = 0; i < phase->rows->len; i++)
+            rows[i].stretch = key_of(&rows[i]);
+        key_sort(rows, phase->rows->len, sizeof *rows);
+    }
     if (*at == phase->rows->len)
         return NULL;
     Stage *stage = stage_new(group, phase, key_of(&rows[*at]));
-    for (; *at < phase->rows->len && key_of(&rows[*at]) == stage->block; ++*at)
+    for (; *at < phase->rows->len && rows[*at].stretch == stage->block; ++*at)
         stage_count(stage, &rows[*at]);
     return stage;
 }

@@ -1,5 +1,6 @@
 #include "stats/inter_rater.h"
 
+#include "base/simd.h"
 #include "stats/distributions.h"
 
 #include <math.h>
@@ -180,10 +181,31 @@ FeatureAgreement checklist_feature(const Checklist *checklist, size_t feature) {
     return (FeatureAgreement){ticked / count, agreement / count, (agreement / count - chance) / (1 - chance)};
 }
 
+/* As by joint_add, whose divisions would take most of the time of many raters' pairs. */
+SIMD_DISPATCH static JointMoments joint_of(const double *x, const double *y, size_t count) {
+    size_t first = 0;
+    while (first < count && isnan(x[first] + y[first]))
+        first++;
+    /* Measured from the first values, a rater who never varies has a spread of exactly 0. */
+    const double x_from = first < count ? x[first] : 0, y_from = first < count ? y[first] : 0;
+    double n = 0, sx = 0, sy = 0, xx = 0, yy = 0, xy = 0;
+#pragma omp simd reduction(+ : n, sx, sy, xx, yy, xy)
+    for (size_t i = first; i < count; i++) {
+        const bool both = !isnan(x[i] + y[i]);
+        const double a = both ? x[i] - x_from : 0, b = both ? y[i] - y_from : 0;
+        n += both ? 1.0 : 0.0;
+        sx += a;
+        sy += b;
+        xx += a * a;
+        yy += b * b;
+        xy += a * b;
+    }
+    return (JointMoments){
+        {n, x_from + sx / n, xx - sx * sx / n}, {n, y_from + sy / n, yy - sy * sy / n}, xy - sx * sy / n};
+}
+
 RaterPair rater_pair(const double *x, const double *y, size_t count) {
-    JointMoments joint = {0};
-    for (size_t i = 0; i < count; i++)
-        joint_add(&joint, x[i], y[i]);
+    const JointMoments joint = joint_of(x, y, count);
     const double n = joint.x.count, r = CLAMP(joint_correlation(joint), -1, 1);
     const double reach = n > 3 ? normal_quantile(0.975) / sqrt(n - 3) : NAN;
     const double p = 2 * t_tail(fabs(r) * sqrt((n - 2) / (1 - r * r)), n - 2);

@@ -86,8 +86,8 @@ static bool check_spelling(const Frame *frame, const Cursor *cursor, GError **er
         {PHASE, PHASE}, {CONDITION, CONDITION}, {FIRST, SECOND}, {PARTICIPANT, PARTICIPANT}};
     for (size_t i = 0; i < G_N_ELEMENTS(sets) && !(sets[i][0] == PARTICIPANT && cursor->columns[POOL]); i++) {
         g_autoptr(Names) names = names_new();
-        for (Cursor at = *cursor; at.row < frame->rows; at.row++)
-            for (size_t k = 0; k < 2; k++)
+        for (size_t k = 0; k < (sets[i][0] == sets[i][1] ? 1 : 2); k++)
+            for (Cursor at = *cursor; at.columns[sets[i][k]] && at.row < frame->rows; at.row++)
                 names_add(names, text_at(&at, sets[i][k], ""));
         if (!frame_check_spelling(sets[i][0] == FIRST ? "category_1 or category_2" : column_names[sets[i][0]],
                                   names, error)) {
