@@ -15,11 +15,12 @@
 #define MAX_SWEEPS 12
 #define SETTLED_ANGLE 0.004
 
-/* Adds `factor` times the packed x x', so that dot products of packed matrices are those of whole ones. */
-static void add_outer(const double *x, size_t dims, double factor, double *packed) {
+/* Adds `factor` times the packed x x', so that dot products of packed matrices are those of whole ones.
+ * The elements of x lie `stride` apart. */
+static void add_outer(const double *x, size_t stride, size_t dims, double factor, double *packed) {
     for (size_t a = 0; a < dims; a++)
         for (size_t b = a; b < dims; b++)
-            *packed++ += factor * (a == b ? 1 : M_SQRT2) * x[a] * x[b];
+            *packed++ += factor * (a == b ? 1 : M_SQRT2) * x[a * stride] * x[b * stride];
 }
 
 /* Adds to `score` the member's, less what their acuity explains and scaled so that everybody's is about
@@ -29,12 +30,14 @@ static double score_terms(const Contrasts *contrasts, const Member *member, Matr
     const size_t dims = contrasts->points->cols, size = terms->cols, count = terms->rows = member->count;
     g_autofree double *leads = g_new0(double, count), *misses = g_new(double, count);
     memset(terms->data, 0, count * size * sizeof(double));
-    for (size_t i = 0; i < count; i++) {
-        Contrast contrast;
-        contrast_measure(contrasts, member, i, NULL, &contrast);
-        add_outer(contrast.to_loser, dims, contrast.scale, matrix_row(terms, i));
-        add_outer(contrast.to_winner, dims, -contrast.scale, matrix_row(terms, i));
-        leads[i] = contrast.lead;
+    ContrastRun run;
+    for (size_t first = 0; first < count; first += run.count) {
+        contrasts_measure(contrasts, member, first, NULL, &run);
+        for (size_t i = 0; i < run.count; i++) {
+            add_outer(*run.to_loser + i, CONTRAST_RUN, dims, run.scale[i], matrix_row(terms, first + i));
+            add_outer(*run.to_winner + i, CONTRAST_RUN, dims, -run.scale[i], matrix_row(terms, first + i));
+            leads[first + i] = run.lead[i];
+        }
     }
     const double acuity = contrast_acuity(leads, count);
     double explained[MAX_PACKED] = {0}, lead_information = 1e-12, information = 1e-12;
@@ -142,7 +145,7 @@ typedef struct {
 static void update_axis(Search *search, size_t axis) {
     const size_t size = search->noise->cols;
     double *stretch = memset(matrix_row(search->stretches, axis), 0, size * sizeof(double));
-    add_outer(matrix_row(search->axes, axis), search->axes->cols, 1, stretch);
+    add_outer(matrix_row(search->axes, axis), 1, search->axes->cols, 1, stretch);
     for (size_t k = 0; k < size; k++) {
         matrix_row(search->spread_along, axis)[k] = vector_dot(matrix_row(search->spread, k), stretch, size);
         matrix_row(search->noise_along, axis)[k] = vector_dot(matrix_row(search->noise, k), stretch, size);

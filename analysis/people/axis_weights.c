@@ -43,33 +43,56 @@ static void expand(const double *departures, const Matrix *shares, double *weigh
     }
 }
 
-/* The gradient and information of the member's log-likelihood, by acuity and then by departures. */
-static void differentiate(const Estimation *state, size_t person, double *gradient,
-                          double information[][CONTRAST_MAX_DIMS]) {
+/* The derivatives of each answer's log odds, by acuity and then by departures. */
+SIMD_INLINE void find_slopes(const Estimation *state, const ContrastRun *run, double acuity,
+                             const double *weights, double slopes[][CONTRAST_RUN]) {
+    const size_t dims = state->shares->cols;
+    const double *shares = state->shares->data, exponent = state->contrasts.exponent;
+    double damping[CONTRAST_RUN];
+#pragma omp simd
+    for (size_t i = 0; i < run->count; i++)
+        damping[i] = exponent * run->lead[i] / run->total[i];
+    for (size_t k = 0; k < dims; k++) {
+        const double counts = weights[k] > 0;
+#pragma omp simd
+        for (size_t i = 0; i < run->count; i++) {
+            const double near = run->to_winner[k][i] * run->to_winner[k][i];
+            const double far = run->to_loser[k][i] * run->to_loser[k][i];
+            slopes[k][i] = acuity * (run->scale[i] * (far - near) - counts * damping[i] * (far + near));
+        }
+    }
+    for (size_t k = 1; k < dims; k++) {
+        const double ratio = shares[k] / shares[0];
+#pragma omp simd
+        for (size_t i = 0; i < run->count; i++)
+            slopes[k][i] -= ratio * slopes[0][i];
+    }
+    memcpy(slopes[0], run->lead, run->count * sizeof *run->lead);
+}
+
+/* The gradient and information of the member's log-likelihood, in the same order. */
+SIMD_DISPATCH static void differentiate(const Estimation *state, size_t person, double *gradient,
+                                        double information[][CONTRAST_MAX_DIMS]) {
     const size_t dims = state->shares->cols;
     const Member *member = &state->contrasts.panel->members[person];
-    const double acuity = state->acuities[person], *shares = state->shares->data;
+    const double acuity = state->acuities[person];
     double weights[CONTRAST_MAX_DIMS];
     expand(matrix_row(state->departures, person), state->shares, weights);
-    for (size_t i = 0; i < member->count; i++) {
-        Contrast contrast;
-        contrast_measure(&state->contrasts, member, i, weights, &contrast);
-        const double damping = state->contrasts.exponent * contrast.lead / contrast.total;
-        double slopes[CONTRAST_MAX_DIMS] = {0};
-        for (size_t k = 0; k < dims; k++) {
-            const double near = contrast.to_winner[k] * contrast.to_winner[k];
-            const double far = contrast.to_loser[k] * contrast.to_loser[k];
-            slopes[k] =
-                acuity * (contrast.scale * (far - near) - (weights[k] > 0 ? damping * (far + near) : 0));
-        }
-        for (size_t k = 1; k < dims; k++)
-            slopes[k] -= shares[k] / shares[0] * slopes[0];
-        slopes[0] = contrast.lead;
-        const double miss = logistic(-acuity * slopes[0]), variance = miss * (1 - miss);
+    ContrastRun run;
+    for (size_t first = 0; first < member->count; first += run.count) {
+        contrasts_measure(&state->contrasts, member, first, weights, &run);
+        double slopes[CONTRAST_MAX_DIMS][CONTRAST_RUN], misses[CONTRAST_RUN], weighted[CONTRAST_RUN];
+        find_slopes(state, &run, acuity, weights, slopes);
+#pragma omp simd
+        for (size_t i = 0; i < run.count; i++)
+            misses[i] = logistic(-acuity * run.lead[i]);
         for (size_t a = 0; a < dims; a++) {
-            gradient[a] += miss * slopes[a];
-            for (size_t b = 0; b < dims; b++)
-                information[a][b] += variance * slopes[a] * slopes[b];
+#pragma omp simd
+            for (size_t i = 0; i < run.count; i++)
+                weighted[i] = misses[i] * (1 - misses[i]) * slopes[a][i];
+            gradient[a] += vector_dot(misses, slopes[a], run.count);
+            for (size_t b = a; b < dims; b++)
+                information[b][a] = information[a][b] += vector_dot(weighted, slopes[b], run.count);
         }
     }
 }

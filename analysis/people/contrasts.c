@@ -1,38 +1,60 @@
 #include "people/contrasts.h"
 
 #include "base/rng.h"
+#include "base/simd.h"
 
 #define ACUITY_STEPS 12
 #define ACUITY_RIDGE 0.01 /* keeps the acuity of a faultless participant finite */
 #define EXPONENT_STEPS 4
 #define EXPONENT_ROWS 50000 /* are enough to choose it */
 
-void contrast_measure(const Contrasts *contrasts, const Member *member, size_t i, const double *weights,
-                      Contrast *contrast) {
-    const Matrix *points = contrasts->points;
-    const Judgment *row = panel_row(contrasts->panel, member, i);
-    /* An odd-one-out answer is a triplet whose head is one of the kept pair, drawn at random. */
-    const bool swapped = contrasts->panel->judgments->questions[row->question].kind == KIND_ODD_ONE_OUT &&
-                         rng_mix(member->rows[i]) % 2;
-    const double *head = matrix_row(points, swapped ? row->winner : row->head);
-    const double *winner = matrix_row(points, swapped ? row->head : row->winner);
-    double difference = 0, total = CONTRAST_FLOOR;
-    for (size_t k = 0; k < points->cols; k++) {
-        const double near = contrast->to_winner[k] = winner[k] - head[k];
-        const double far = contrast->to_loser[k] = matrix_row(points, row->loser)[k] - head[k];
-        const double weight = weights ? weights[k] : 1;
-        difference += weight * (far * far - near * near);
-        total += MAX(weight, 0) * (far * far + near * near);
+SIMD_DISPATCH static void weigh(ContrastRun *run, size_t dims, const double *weights, double exponent) {
+    const size_t count = run->count;
+    for (size_t i = 0; i < count; i++) {
+        run->lead[i] = 0;
+        run->total[i] = CONTRAST_FLOOR;
     }
-    contrast->total = total;
-    contrast->scale = pow(total, -contrasts->exponent);
-    contrast->lead = difference * contrast->scale;
+    for (size_t k = 0; k < dims; k++) {
+        const double weight = weights ? weights[k] : 1, positive = MAX(weight, 0);
+#pragma omp simd
+        for (size_t i = 0; i < count; i++) {
+            const double near = run->to_winner[k][i], far = run->to_loser[k][i];
+            run->lead[i] += weight * (far * far - near * near);
+            run->total[i] += positive * (far * far + near * near);
+        }
+    }
+#pragma omp simd
+    for (size_t i = 0; i < count; i++) {
+        run->scale[i] = exp(-exponent * log(run->total[i]));
+        run->lead[i] *= run->scale[i];
+    }
 }
 
-double contrast_acuity(const double *leads, size_t count) {
+void contrasts_measure(const Contrasts *contrasts, const Member *member, size_t first, const double *weights,
+                       ContrastRun *run) {
+    const Matrix points = *contrasts->points;
+    const size_t count = run->count = MIN(CONTRAST_RUN, member->count - first);
+    for (size_t i = 0; i < count; i++) {
+        const Judgment *row = panel_row(contrasts->panel, member, first + i);
+        /* An odd-one-out answer is a triplet whose head is one of the kept pair, drawn at random. */
+        const bool swapped = contrasts->panel->judgments->questions[row->question].kind == KIND_ODD_ONE_OUT &&
+                             rng_mix(member->rows[first + i]) % 2;
+        const double *head = matrix_row(&points, swapped ? row->winner : row->head);
+        const double *winner = matrix_row(&points, swapped ? row->head : row->winner);
+        const double *loser = matrix_row(&points, row->loser);
+        for (size_t k = 0; k < points.cols; k++) {
+            run->to_winner[k][i] = winner[k] - head[k];
+            run->to_loser[k][i] = loser[k] - head[k];
+        }
+    }
+    weigh(run, points.cols, weights, contrasts->exponent);
+}
+
+SIMD_DISPATCH static double most_likely_acuity(const double *leads, size_t count) {
     double acuity = 0;
     for (int step = 0; step < ACUITY_STEPS; step++) {
         double slope = -ACUITY_RIDGE * acuity, curvature = ACUITY_RIDGE;
+#pragma omp simd reduction(+ : slope, curvature)
         for (size_t i = 0; i < count; i++) {
             const double p = logistic(acuity * leads[i]);
             slope += (1 - p) * leads[i];
@@ -45,16 +67,20 @@ double contrast_acuity(const double *leads, size_t count) {
     return acuity;
 }
 
+double contrast_acuity(const double *leads, size_t count) {
+    return most_likely_acuity(leads, count);
+}
+
 static double log_likelihood(const Contrasts *contrasts) {
     const Panel *panel = contrasts->panel;
     g_autofree double *leads = g_new(double, panel->longest);
     double sum = 0;
     for (size_t p = 0, rows = 0; p < panel->count && rows < EXPONENT_ROWS; p++) {
         const Member *member = &panel->members[p];
-        for (size_t i = 0; i < member->count; i++) {
-            Contrast contrast;
-            contrast_measure(contrasts, member, i, NULL, &contrast);
-            leads[i] = contrast.lead;
+        ContrastRun run;
+        for (size_t first = 0; first < member->count; first += run.count) {
+            contrasts_measure(contrasts, member, first, NULL, &run);
+            memcpy(leads + first, run.lead, run.count * sizeof *leads);
         }
         const double acuity = contrast_acuity(leads, member->count);
         for (size_t i = 0; i < member->count; i++)

@@ -10,6 +10,7 @@
 #include <math.h>
 
 #define CONTRAST_MAX_DIMS 16
+#define CONTRAST_RUN 64
 #define CONTRAST_FLOOR 0.1 /* distances this small are mostly the map's own error */
 
 typedef struct {
@@ -18,19 +19,23 @@ typedef struct {
     double exponent;
 } Contrasts;
 
+/* A run of one member's answers, laid out for vector code. */
 typedef struct {
-    double to_winner[CONTRAST_MAX_DIMS], to_loser[CONTRAST_MAX_DIMS]; /* from the head */
-    double lead;
-    double total; /* the bracket, where negative weights count as 0 */
-    double scale; /* the factor that it puts on L - W */
-} Contrast;
+    size_t count;
+    double to_winner[CONTRAST_MAX_DIMS][CONTRAST_RUN],
+        to_loser[CONTRAST_MAX_DIMS][CONTRAST_RUN]; /* from the head */
+    double lead[CONTRAST_RUN];
+    double total[CONTRAST_RUN]; /* the bracket, where negative weights count as 0 */
+    double scale[CONTRAST_RUN]; /* the factor that it puts on L - W */
+} ContrastRun;
 
 /* Borrows both, and chooses the exponent that fits the answers best. */
 Contrasts contrasts_choose(const Panel *panel, const Matrix *points);
 
-/* For the member's answer number i, all of whose items must be placed. NULL `weights` are all 1. */
-void contrast_measure(const Contrasts *contrasts, const Member *member, size_t i, const double *weights,
-                      Contrast *contrast);
+/* For up to CONTRAST_RUN of the member's answers from number `first` on, all of whose items must be placed.
+ * NULL `weights` are all 1. */
+void contrasts_measure(const Contrasts *contrasts, const Member *member, size_t first, const double *weights,
+                       ContrastRun *run);
 
 /* The most likely acuity of somebody whose answers have these leads. */
 double contrast_acuity(const double *leads, size_t count);
