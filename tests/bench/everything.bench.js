@@ -3,6 +3,7 @@
 // A whole run with PUBLISH=1 rewrites the table in docs/performance.md.
 import { readdirSync } from "node:fs";
 
+import { tercet } from "../support/tercet.js";
 import { byGap, publish } from "./everything/table.js";
 
 const folder = new URL("everything/", import.meta.url);
@@ -30,7 +31,13 @@ for (const part of process.env.PARTS?.split(",") ?? all) {
   await run(bench);
 }
 console.table(byGap(timings));
+const whole = !process.env.PARTS && !process.env.ONLY;
 if (process.env.PUBLISH) {
-  if (process.env.PARTS || process.env.ONLY) throw new Error("the published table comes from one whole run");
+  if (!whole) throw new Error("the published table comes from one whole run");
   publish(timings);
+}
+if (whole) {
+  const commands = (await tercet(["--help"])).stdout.match(/(?<=^ {2})[a-z]+(?= )/gm);
+  const untimed = commands.filter((name) => !timings.some(({ feature }) => feature.split(/[` ]/)[1] === name));
+  if (untimed.length) throw new Error(`no part times ${untimed.join(", ")}`);
 }

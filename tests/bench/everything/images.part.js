@@ -44,7 +44,9 @@ const races = [
     shapes: Object.keys(COUNTS),
     folder: async (shape) => {
       const cwd = scratch();
-      await tercetJson(["relations", "generate", relation, "--count", 2, "--size", sideOf(shape), "-o", "two"], { cwd });
+      await tercetJson(["relations", "generate", relation, "--count", 2, "--size", sideOf(shape), "-o", "two"], {
+        cwd,
+      });
       return cwd;
     },
     args: generating(relation),

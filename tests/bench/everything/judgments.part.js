@@ -23,7 +23,9 @@ const triplets = (header, cells) =>
     return scratch({ "triplets.csv": csv(`${first},${header}`, wider) });
   });
 const conditions = triplets("condition", (person) => (person % 3 ? "shape" : "use"));
-const samplers = triplets("role,sampler", (_, trial) => (trial % 10 ? `train,${trial % 2 ? "adaptive" : "random"}` : "test,random"));
+const samplers = triplets("role,sampler", (_, trial) =>
+  trial % 10 ? `train,${trial % 2 ? "adaptive" : "random"}` : "test,random",
+);
 
 const oddOneOut = once((shape) => {
   const { items, people, triplets: each, name } = shapes[shape];
@@ -72,9 +74,9 @@ const races = [
   ["`fit --learning-curve`", "cblearn", `${GIVEN} --learning-curve out/curve.csv`, "learning_curve"],
   ["`fit --participants`", "cblearn", `${GIVEN} --participants out/people.csv`, "participants"],
   [
-    "`fit --model spose`",
-    "SciPy, one start",
-    "fit odd.csv --model spose --dims 5 --penalty 0.001 -o out/map.csv",
+    "`fit --model spose --starts 1`",
+    "SciPy",
+    "fit odd.csv --model spose --dims 5 --penalty 0.001 --starts 1 -o out/map.csv",
     "spose",
     { folder: oddOneOut },
   ],

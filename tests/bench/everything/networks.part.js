@@ -31,7 +31,8 @@ const training = (transfer, epochs, large) => ({
   shapes: ["small", large],
   folder: labelled,
   env: (_, cwd) => ({ TERCET_CACHE: path.join(cwd, "out/cache") }),
-  args: () => train("images", weights(NETWORK), "--transfer", transfer, "--epochs", epochs, "--batch", 16, "-o", "out/run"),
+  args: () =>
+    train("images", weights(NETWORK), "--transfer", transfer, "--epochs", epochs, "--batch", 16, "-o", "out/run"),
   job: () => ["train", NETWORK, weights(NETWORK), transfer === "restricted", epochs, 16],
 });
 const trained = once(async () => {
