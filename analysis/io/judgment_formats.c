@@ -65,8 +65,10 @@ static bool split_choices(const Table *table, const size_t *columns, GString *op
         return row_fail(&table->row, error,
                         "choices is %.*s, but must list two items, as in [\"a.png\",\"b.png\"]",
                         CELL_SHOWN(cell));
-    g_string_append(options[0], left);
-    g_string_append(options[1], right);
+    for (size_t i = 0; i < 2; i++) {
+        g_autofree char *name = g_strdup(i ? right : left);
+        g_string_append(options[i], g_strstrip(name)); /* as the stimulus beside them is */
+    }
     return true;
 }
 

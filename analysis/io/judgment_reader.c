@@ -127,7 +127,8 @@ static uint32_t *add_names(Names *names, const CellSet *texts, const bool *used,
     uint32_t *numbers = g_new(uint32_t, count + 1);
     for (uint32_t i = 0; shorten && i < count; i++) {
         g_autofree char *name = shorten(cell_set_text(texts, i));
-        numbers[i] = names_add(short_names, name ? name : cell_set_text(texts, i));
+        /* Like any cell, it has no spaces around it, or it would be another name once written and read. */
+        numbers[i] = names_add(short_names, name && *g_strstrip(name) ? name : cell_set_text(texts, i));
         sharing[numbers[i]]++;
     }
     g_autoptr(GPtrArray) kept = g_ptr_array_new();

@@ -10,9 +10,9 @@ import { formula, judgments, tables } from "./seeds/tables.js";
 
 const targets = {
   judgments: [judgments, /^io\/(judgment|json|table|xlsx|npy)/],
-  tables: [tables, /^io\/(table|frame|item|labels|npy)|feature_|payment_list/],
+  tables: [tables, /^io\/(table|frame|item|npy)|media\/labels|feature_|payment_list/],
   formula: [formula, /^stats\/(expression|formula|variable)/],
-  media: [media, /^io\/(image|sound|video)/],
+  media: [media, /^media\/(image|sound|video)/],
   weights: [weights, /^nets\/(pickle|torch|safetensors|weights|preprocessing|variant)|result_file/],
   study: [study, /^study\//],
   archives: [archives, /^results\/bundle|restore|study_keys/],
