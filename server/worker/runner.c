@@ -14,9 +14,16 @@
 
 enum { MAX_WAITING = 20, MAX_KEPT = 20, INPUT_SECONDS = 24 * 3600, WATCH_US = 5000 };
 
+/* A thread that runs the analyses, or all the other jobs, in their order. */
+typedef struct {
+    Runner *runner;
+    bool of_analyses;
+    pthread_t thread;
+} Queue;
+
 struct Runner {
     char *folder, *inbox, *analyses;
-    pthread_t thread;
+    Queue queues[2];
     pthread_mutex_t lock;
     pthread_cond_t wake;
     GPtrArray *runs; /* oldest first */
@@ -78,12 +85,21 @@ static State execute(Runner *runner, Run *run) {
     return FAILED;
 }
 
-static void *work(void *user) {
-    Runner *runner = user;
+static Run *next_run(const Queue *queue) {
+    for (size_t i = 0; i < queue->runner->runs->len; i++) {
+        Run *run = queue->runner->runs->pdata[i];
+        if (run->state == QUEUED && (run->about != NULL) == queue->of_analyses)
+            return run;
+    }
+    return NULL;
+}
+
+static void *work(void *queue) {
+    Runner *runner = ((Queue *)queue)->runner;
     pthread_mutex_lock(&runner->lock);
     while (!runner->stopping) {
-        Run *run = NULL;
-        if (!count_runs(runner, QUEUED, QUEUED, &run)) {
+        Run *run = next_run(queue);
+        if (!run) {
             pthread_cond_wait(&runner->wake, &runner->lock);
             continue;
         }
@@ -136,8 +152,11 @@ Runner *runner_start(const char *data, GError **error) {
                        .wake = PTHREAD_COND_INITIALIZER,
                        .runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free)};
     load_analyses(runner);
-    if (!thread_start(&runner->thread, "jobs", work, runner, NULL))
-        g_error("cannot start a thread");
+    for (size_t i = 0; i < G_N_ELEMENTS(runner->queues); i++) {
+        runner->queues[i] = (Queue){runner, .of_analyses = i == 0};
+        if (!thread_start(&runner->queues[i].thread, "jobs", work, &runner->queues[i], NULL))
+            g_error("cannot start a thread");
+    }
     return runner;
 }
 
@@ -148,9 +167,10 @@ void runner_free(Runner *runner) {
     runner->stopping = true;
     for (size_t i = 0; i < runner->runs->len; i++)
         cancel(runner->runs->pdata[i]);
-    pthread_cond_signal(&runner->wake);
+    pthread_cond_broadcast(&runner->wake);
     pthread_mutex_unlock(&runner->lock);
-    pthread_join(runner->thread, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(runner->queues); i++)
+        pthread_join(runner->queues[i].thread, NULL);
     g_ptr_array_unref(runner->runs);
     folder_remove(runner->folder);
     g_free(runner->inbox);
@@ -253,7 +273,7 @@ bool runner_submit(Runner *runner, const Order *order, Hex128 *id, GError **erro
         folder_remove(run->folder);
         run_free(run);
     }
-    pthread_cond_signal(&runner->wake);
+    pthread_cond_broadcast(&runner->wake);
     pthread_mutex_unlock(&runner->lock);
     return ok;
 }

@@ -1,6 +1,7 @@
-/* The queue of jobs. Each is a `tercet` command, run as a child process (child.h) in a folder of its own, one
- * at a time. An analysis stays in DATA/tercet-analyses until it is removed. Of the others, which are in
- * DATA/tercet-jobs, the newest that have ended are kept until the server stops. Thread-safe. */
+/* The queue of jobs. Each is a `tercet` command, run as a child process (child.h) in a folder of its own.
+ * Analyses run one at a time, and beside them so do the other jobs. An analysis stays in DATA/tercet-analyses
+ * until it is removed. Of the others, which are in DATA/tercet-jobs, the newest that have ended are kept
+ * until the server stops. Thread-safe. */
 #pragma once
 #include "base/error.h"
 #include "base/json.h"

@@ -52,6 +52,8 @@ test("analyses give text, JSON and CSV, build on each other, and outlive the ser
 
   const endless = await start(server, ["fit", "@responses", "--dims", "20", "--penalty", "0", "--starts", "10000"]);
   await reaches(server, endless, /running/);
+  const check = await reaches(server, (await call(server, "POST", "/api/studies/s/files", {})).body);
+  assert.equal(check.state, "done", "other jobs do not wait for an analysis");
   await server.stop();
   server = await serve(t, [], { data: server.data });
   assert.deepEqual(await server.admin(`/api/jobs/${fit.id}`), fit);
