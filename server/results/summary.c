@@ -29,10 +29,15 @@ void summary_unref(Summary *summary) {
         g_atomic_rc_box_release_full(summary, clear_summary);
 }
 
+bool summary_matches(const Summary *summary, CohortMark mark) {
+    return summary && store_now() <= summary->expires_at && cohort_marks_equal(summary->mark, mark);
+}
+
 bool summary_is_current(const Summary *summary, Store *store, const Study *study, Pool pool) {
-    return summary && summary->study == study && store_now() <= summary->expires_at &&
-           summary->changes == store_headcount(store, (Cohort){study->id, pool}).changes &&
-           summary->revision == store_find_study(store, study->name).revision;
+    const Cohort cohort = {study->id, pool};
+    return summary_matches(summary,
+                           (CohortMark){cohort, study->version, store_find_study(store, study->name).revision,
+                                        store_headcount(store, cohort).changes});
 }
 
 typedef struct {
@@ -134,7 +139,8 @@ static bool carry_over(Summary *summary, const Summary *earlier, Store *store) {
 
 static void count_answers(Summary *summary, const Summary *earlier, Store *store, Cohort cohort) {
     const bool goes_on = earlier && earlier->study == summary->study &&
-                         earlier->revision == summary->revision && carry_over(summary, earlier, store);
+                         earlier->mark.revision == summary->mark.revision &&
+                         carry_over(summary, earlier, store);
     if (!goes_on) {
         tallies_free(summary->tallies);
         summary->tallies = tallies_new(summary->study->items->len);
@@ -168,8 +174,7 @@ Summary *summary_next(const Summary *earlier, Store *store, Catalog *catalog, co
         !(summary->study = catalog_version(catalog, store, row.version, error)))
         return store_abandon(store, error), NULL;
     const Cohort cohort = {row.id, pool};
-    summary->revision = row.revision;
-    summary->changes = store_headcount(store, cohort).changes;
+    summary->mark = (CohortMark){cohort, row.version, row.revision, store_headcount(store, cohort).changes};
     summary->last_answer = store_last_answer(store, cohort);
     Roll roll = {summary,     attendance_start(summary->study),  store, catalog,
                  store_now(), design_patience_ms(summary->study)};

@@ -22,7 +22,8 @@ void attendee_fill(const Attendee *attendee, Participant *participant);
 typedef struct {
     const Study *study;
     int64_t serial; /* grows with each summary of the cohort */
-    int64_t revision, changes, last_answer;
+    CohortMark mark;
+    int64_t last_answer;
     int64_t expires_at; /* when the first who is active would count as gone */
     GArray *attendees;  /* of Attendee, in order of enrolment */
     uint32_t *by_speed; /* their positions, the quickest first and those with no time last */
@@ -39,4 +40,5 @@ void summary_unref(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_unref)
 
 /* Whether a new one would say the same. False for NULL. It is quick at any size. */
+bool summary_matches(const Summary *summary, CohortMark mark);
 bool summary_is_current(const Summary *summary, Store *store, const Study *study, Pool pool);

@@ -172,15 +172,39 @@ void store_page_participants(Store *store, Cohort cohort, size_t offset, size_t 
     visit_rows(store, rows, visit, user);
 }
 
+#define VISIBLE_HEADS "(import = 0 OR (SELECT complete FROM import WHERE id = headcount.import))"
+
 Headcount store_headcount(Store *store, Cohort cohort) {
-    g_autoptr(Rows) rows = sql_query(
-        store,
-        "SELECT sum(participants), sum(answers), sum(broken), sum(changes) FROM headcount"
-        " WHERE study = ? AND pool = ? AND (import = 0 OR import IN (SELECT id FROM import WHERE complete))",
-        SQL_COHORT(cohort));
+    g_autoptr(Rows) rows =
+        sql_query(store,
+                  "SELECT sum(participants), sum(answers), sum(broken), sum(changes) FROM headcount"
+                  " WHERE study = ? AND pool = ? AND " VISIBLE_HEADS,
+                  SQL_COHORT(cohort));
     return sql_next(store, rows) ? (Headcount){column_int(rows, 0), column_int(rows, 1), column_int(rows, 2),
                                                column_int(rows, 3)}
                                  : (Headcount){0};
+}
+
+bool cohort_marks_equal(CohortMark a, CohortMark b) {
+    return a.version == b.version && a.revision == b.revision && a.changes == b.changes;
+}
+
+GArray *store_list_cohorts(Store *store) {
+    GArray *marks = g_array_new(false, false, sizeof(CohortMark));
+    g_autoptr(Rows) rows =
+        sql_query(store, "SELECT id, version, revision, pool, changes FROM study LEFT JOIN headcount"
+                         " ON study = id AND " VISIBLE_HEADS " WHERE version IS NOT NULL ORDER BY name");
+    for (int64_t previous = 0; sql_next(store, rows); previous = column_int(rows, 0)) {
+        const int64_t study = column_int(rows, 0);
+        for (Pool pool = 0; study != previous && pool < POOL_COUNT; pool++)
+            g_array_append_vals(marks,
+                                &(CohortMark){{study, pool}, column_int(rows, 1), column_int(rows, 2), 0}, 1);
+        if (!column_null(rows, 3)) {
+            const Pool pool = column_word(store, rows, 3, pool_names, POOL_COUNT);
+            g_array_index(marks, CohortMark, marks->len - POOL_COUNT + pool).changes += column_int(rows, 4);
+        }
+    }
+    return marks;
 }
 
 bool store_has_enrolled(Store *store, Cohort cohort) {
@@ -197,8 +221,12 @@ bool store_remove_some(Store *store, Cohort cohort) {
     g_assert(cohort.pool != POOL_REAL);
     store_revise_study(store, cohort.study);
     sql_run(store, "DELETE FROM fit WHERE study = ? AND pool = ?", SQL_COHORT(cohort));
-    return sql_run(store,
-                   "DELETE FROM participant WHERE id IN"
-                   " (SELECT id FROM participant WHERE study = ? AND pool = ? LIMIT 20) RETURNING 1",
-                   SQL_COHORT(cohort));
+    /* A block of answer_once at a time, which the trigger would search again for each of its participants. */
+    const int64_t first =
+        sql_run(store, "SELECT min(id) FROM participant WHERE study = ? AND pool = ?", SQL_COHORT(cohort));
+    sql_run(store, "DELETE FROM answer WHERE +study = ? AND +pool = ? AND participant >> 6 = ? >> 6",
+            SQL_COHORT(cohort), sql_int(first));
+    sql_run(store, "DELETE FROM participant WHERE study = ? AND pool = ? AND id <= ? | 63",
+            SQL_COHORT(cohort), sql_int(first));
+    return first;
 }

@@ -86,6 +86,19 @@ typedef struct {
 
 /* It reads running totals, so it is quick at any size. */
 Headcount store_headcount(Store *store, Cohort cohort);
+
+/* While this stays the same, so does all that is stored about a cohort. */
+typedef struct {
+    Cohort cohort;
+    int64_t version, revision; /* the study's */
+    int64_t changes;           /* as in its headcount */
+} CohortMark;
+
+bool cohort_marks_equal(CohortMark a, CohortMark b);
+/* A CohortMark for each pool of each visible study, by name. It is one query, for those who follow them all.
+ */
+GArray *store_list_cohorts(Store *store);
+
 /* Whether anybody has been given trials here, as opposed to being imported. */
 bool store_has_enrolled(Store *store, Cohort cohort);
 

@@ -27,7 +27,7 @@ struct Forecaster {
     Lane *writer;
     Worker worker;
     pthread_mutex_t mutex;
-    GHashTable *outlooks; /* only the thread changes it, under the mutex */
+    GHashTable *outlooks; /* of the cohorts that need forecasts; guarded by the mutex */
 };
 
 static void free_outlook(void *outlook) {
@@ -35,8 +35,15 @@ static void free_outlook(void *outlook) {
     g_free(outlook);
 }
 
-static Outlook *find_outlook(Forecaster *forecaster, Cohort cohort) {
-    return g_hash_table_lookup(forecaster->outlooks, GSIZE_TO_POINTER(cohort_number(cohort)));
+/* If there is none, one is made only if it is `wanted`. */
+static Outlook *find_outlook(Forecaster *forecaster, Cohort cohort, bool wanted) {
+    void *key = GSIZE_TO_POINTER(cohort_number(cohort));
+    pthread_mutex_lock(&forecaster->mutex);
+    Outlook *outlook = g_hash_table_lookup(forecaster->outlooks, key);
+    if (!outlook && wanted)
+        g_hash_table_insert(forecaster->outlooks, key, outlook = g_new0(Outlook, 1));
+    pthread_mutex_unlock(&forecaster->mutex);
+    return outlook;
 }
 
 static int64_t cpu_us(void) {
@@ -88,16 +95,13 @@ static void follow_cohort(Forecaster *forecaster, Cohort cohort) {
     g_autoptr(Results) results = live_results(forecaster->live, cohort);
     if (!results)
         return;
-    Outlook *outlook = find_outlook(forecaster, cohort);
-    if (!outlook) {
-        pthread_mutex_lock(&forecaster->mutex);
-        g_hash_table_insert(forecaster->outlooks, GSIZE_TO_POINTER(cohort_number(cohort)),
-                            outlook = g_new0(Outlook, 1));
-        pthread_mutex_unlock(&forecaster->mutex);
-    }
+    g_autoptr(json_t) rule = cohort.pool == POOL_REAL ? stopping_rule(results->study) : NULL;
+    Outlook *outlook = find_outlook(forecaster, cohort, rule);
+    if (!outlook)
+        return;
     if (forecasts_due(outlook->forecasts, results) && !renew(forecaster, outlook, results, cohort.pool))
         return;
-    if (cohort.pool == POOL_REAL && outlook->judged != results->made_at && !forecaster->worker.stop)
+    if (rule && outlook->judged != results->made_at && !forecaster->worker.stop)
         apply_rule(forecaster, outlook, results);
 }
 
@@ -138,9 +142,9 @@ void forecaster_free(Forecaster *forecaster) {
 }
 
 json_t *forecaster_list(Forecaster *forecaster, Cohort cohort) {
+    const Outlook *outlook = find_outlook(forecaster, cohort, true);
     pthread_mutex_lock(&forecaster->mutex);
-    const Outlook *outlook = find_outlook(forecaster, cohort);
-    json_t *forecasts = outlook && outlook->forecasts ? json_deep_copy(outlook->forecasts) : json_array();
+    json_t *forecasts = outlook->forecasts ? json_deep_copy(outlook->forecasts) : json_array();
     pthread_mutex_unlock(&forecaster->mutex);
     return forecasts;
 }

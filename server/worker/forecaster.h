@@ -11,5 +11,6 @@ Forecaster *forecaster_start(const char *folder, Catalog *catalog, Live *live, L
 void forecaster_halt(Forecaster *forecaster);
 void forecaster_free(Forecaster *forecaster);
 
-/* A new array with the latest forecast of each question, or a `note` on why it has none. Thread-safe. */
+/* A new array with the latest forecast of each question, or a `note` on why it has none. A cohort without a
+ * stopping rule is forecast only once this has been asked. Thread-safe. */
 json_t *forecaster_list(Forecaster *forecaster, Cohort cohort);

@@ -18,6 +18,7 @@ enum {
 /* What the thread remembers of one cohort. */
 typedef struct {
     Results *results; /* guarded by the mutex */
+    CohortMark seen;  /* as it was when the results were last found to be current */
     int64_t version, revision, last_answer, screening;
     Snapshot snapshot;
     int64_t keep_until;
@@ -100,16 +101,15 @@ static Results *compute(Live *live, const Ledger *ledger, Track *track, GError *
     return results;
 }
 
-static bool refresh(Live *live, const StudyRow *row, Pool pool, GError **error) {
-    const Cohort cohort = {row->id, pool};
-    Track *track = track_of(live, cohort);
-    const Study *study = catalog_version(live->catalog, live->worker.store, row->version, error);
+static bool refresh(Live *live, CohortMark mark, Track *track, GError **error) {
+    const Pool pool = mark.cohort.pool;
+    const Study *study = catalog_version(live->catalog, live->worker.store, mark.version, error);
     if (!study)
         return false;
-    if (track->version == row->version && track->revision == row->revision &&
-        track->last_answer == store_last_answer(live->worker.store, cohort) &&
+    if (track->version == mark.version && track->revision == mark.revision &&
+        track->last_answer == store_last_answer(live->worker.store, mark.cohort) &&
         track->screening == screening_tag(live->worker.store, study, pool))
-        return true;
+        return store_check(live->worker.store, error);
 
     g_autoptr(Ledger) ledger = ledger_open(live->worker.store, live->catalog, study->name, pool, error);
     Results *results = ledger ? compute(live, ledger, track, error) : NULL;
@@ -133,10 +133,17 @@ static bool refresh(Live *live, const StudyRow *row, Pool pool, GError **error) 
 /* False if something is left to try again. */
 static bool refresh_all(Live *live) {
     bool complete = true;
-    g_autoptr(GArray) studies = store_list_studies(live->worker.store);
-    for (size_t i = 0; i < studies->len && !live->worker.stop; i++)
-        for (Pool pool = 0; pool < POOL_COUNT; pool++)
-            complete &= refresh(live, &g_array_index(studies, StudyRow, i), pool, NULL);
+    g_autoptr(GArray) marks = store_list_cohorts(live->worker.store);
+    if (!store_check(live->worker.store, NULL))
+        return false;
+    for (size_t i = 0; i < marks->len && !live->worker.stop; i++) {
+        const CohortMark mark = g_array_index(marks, CohortMark, i);
+        Track *track = track_of(live, mark.cohort);
+        if (cohort_marks_equal(track->seen, mark) || refresh(live, mark, track, NULL))
+            track->seen = mark;
+        else
+            complete = false;
+    }
     return store_check(live->worker.store, NULL) && complete;
 }
 
@@ -187,6 +194,10 @@ void live_free(Live *live) {
 
 void live_hurry(Live *live) {
     worker_hurry(&live->worker);
+}
+
+bool live_is_halted(const Live *live) {
+    return live->worker.stop;
 }
 
 Board *live_board(Live *live) {

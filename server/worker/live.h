@@ -11,6 +11,7 @@ typedef struct Live Live;
 Live *live_start(const char *folder, Catalog *catalog, Lane *writer, GError **error);
 /* Interrupts any fit and ends the thread. live_results still works. */
 void live_halt(Live *live);
+bool live_is_halted(const Live *live);
 void live_free(Live *live);
 
 /* Cuts short the thread's rest between two rounds, for somebody who waits on it. Thread-safe. */

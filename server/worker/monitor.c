@@ -15,13 +15,15 @@ struct Monitor {
 };
 
 /* After a failure the old summary stays, and the next round tries again. */
-static void refresh(Monitor *monitor, const Study *study, Pool pool) {
-    const Cohort cohort = {study->id, pool};
+static void refresh(Monitor *monitor, CohortMark mark) {
+    const Cohort cohort = mark.cohort;
     g_autoptr(Summary) earlier = monitor_summary(monitor, cohort);
-    if (summary_is_current(earlier, monitor->worker.store, study, pool))
+    if (summary_matches(earlier, mark))
         return;
+    const Study *study = catalog_version(monitor->catalog, monitor->worker.store, mark.version, NULL);
     Summary *summary =
-        summary_next(earlier, monitor->worker.store, monitor->catalog, study->name, pool, NULL);
+        study ? summary_next(earlier, monitor->worker.store, monitor->catalog, study->name, cohort.pool, NULL)
+              : NULL;
     if (!summary)
         return;
     pthread_mutex_lock(&monitor->mutex);
@@ -31,13 +33,9 @@ static void refresh(Monitor *monitor, const Study *study, Pool pool) {
 
 static void follow(void *user) {
     Monitor *monitor = user;
-    g_autoptr(GArray) studies = store_list_studies(monitor->worker.store);
-    for (size_t i = 0; i < studies->len && !monitor->worker.stop; i++) {
-        const Study *study = catalog_version(monitor->catalog, monitor->worker.store,
-                                             g_array_index(studies, StudyRow, i).version, NULL);
-        for (Pool pool = 0; study && pool < POOL_COUNT; pool++)
-            refresh(monitor, study, pool);
-    }
+    g_autoptr(GArray) marks = store_list_cohorts(monitor->worker.store);
+    for (size_t i = 0; i < marks->len && !monitor->worker.stop; i++)
+        refresh(monitor, g_array_index(marks, CohortMark, i));
 }
 
 Monitor *monitor_start(const char *folder, Catalog *catalog, GError **error) {
