@@ -231,20 +231,40 @@ bool samplers_get(Request *request, GError **error) {
     return reply_memo(request, compare_samplers, error);
 }
 
-/* Making results afresh holds all the answers in memory. It is worth that where the live ones obey other
- * exclusions, or for the very latest answers in a small ranking. */
+enum { MOST_ANSWERS_AFRESH = 100000, LIVE_PATIENCE_MINUTES = 10, LIVE_POLL_US = 10000 };
+
+/* A small ranking is made afresh, so that it has the very latest answers. */
 static bool live_will_do(Store *store, const Scope *scope, unsigned kinds) {
-    enum { MOST_RANKED_AFRESH = 100000 };
     const Results *live = scope->live;
     if (!live || live->screening != screening_tag(store, scope->study, scope->cohort.pool))
         return false;
-    return kinds == EMBEDDED_KINDS || (!live->note && live->answers > MOST_RANKED_AFRESH);
+    return kinds == EMBEDDED_KINDS || (!live->note && live->answers > MOST_ANSWERS_AFRESH);
+}
+
+/* Making results afresh holds all the answers in memory, so a large study waits for the live ones, which are
+ * being made from the same answers. */
+static bool await_live(Request *request, Scope *scope, unsigned kinds, GError **error) {
+    const int64_t deadline = g_get_monotonic_time() + LIVE_PATIENCE_MINUTES * G_TIME_SPAN_MINUTE;
+    while (!live_will_do(request->store, scope, kinds) && !(scope->live && scope->live->note) &&
+           store_headcount(request->store, scope->cohort).answers > MOST_ANSWERS_AFRESH) {
+        if (live_is_halted(request->service->live) || g_get_monotonic_time() > deadline)
+            return tercet_fail(error, TERCET_ERROR_CONFLICT, "the live results are catching up; try again");
+        g_usleep(LIVE_POLL_US);
+        results_unref(scope->live);
+        scope->live = live_results(request->service->live, scope->cohort);
+        /* The rules may have been edited meanwhile. */
+        if (!(scope->study =
+                  catalog_find(request->service->catalog, request->store, scope->study->name, error)))
+            return false;
+    }
+    return true;
 }
 
 bool export_get(Request *request, GError **error) {
     g_auto(Scope) scope = {0};
     const ExportTable *table = export_find(request->captures[1], error);
-    if (!table || !read_scope(request, &scope, error))
+    if (!table || !read_scope(request, &scope, error) ||
+        (table->kinds && !await_live(request, &scope, table->kinds, error)))
         return false;
     const Export export = {
         request->store,  request->service->catalog,

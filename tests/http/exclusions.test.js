@@ -124,3 +124,15 @@ test("keeping somebody whom an imported file excluded brings their rows back", a
   );
   assert.equal((await ruleByHand(server, "old", "out", null)).questions[0].used, 1);
 });
+
+test("a large study's ranking obeys an exclusion that was made just before", async (t) => {
+  const rows = "ann,a,b\n".repeat(100_000) + "bob,b,a\n".repeat(7);
+  const data = scratch({ "pairs.csv": `participant,winner,loser\n${rows}` });
+  await tercetJson(["import", path.join(data, "pairs.csv"), "--study", "s", "--data", data]);
+  const server = await serve(t, [], { data });
+  const shown = async () => (await server.csv("/api/studies/s/quality.csv"))[0].shown;
+  assert.equal(await shown(), "100007");
+  const body = { participant: "bob", by_hand: "excluded", reason: "He said that he guessed." };
+  await server.request("POST", "/api/studies/s/rulings", { token: adminToken, body });
+  assert.equal(await shown(), "100000");
+});
