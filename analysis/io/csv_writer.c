@@ -24,18 +24,18 @@ bool csv_needs_apostrophe(const char *text) {
     return *text == '=' || *text == '+' || *text == '-' || *text == '@' || *text == '\t' || *text == '\r';
 }
 
-/* Semicolons and tabs count because spreadsheets may split on them. A bare NA would be read as missing. */
-static bool needs_quotes(const char *text) {
-    const size_t plain = strcspn(text, ",;\t\"\r\n");
-    return text[plain] || (plain == 2 && text[0] == 'N' && text[1] == 'A');
-}
-
 void csv_put_text(CsvWriter *csv, const char *text) {
-    if (!text)
-        text = "";
+    if (!text || !*text) {
+        put_raw(csv, "");
+        return;
+    }
     const bool guarded = csv_needs_apostrophe(text);
-    if (!guarded && !needs_quotes(text)) {
-        put_raw(csv, text);
+    /* Semicolons and tabs count because spreadsheets may split on them. A bare NA would be read as missing.
+     */
+    const size_t plain = strcspn(text, ",;\t\"\r\n");
+    if (!guarded && !text[plain] && !(plain == 2 && text[0] == 'N' && text[1] == 'A')) {
+        put_raw(csv, "");
+        fwrite_unlocked(text, 1, plain, csv->file);
         return;
     }
     put_raw(csv, guarded ? "\"'" : "\"");

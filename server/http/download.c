@@ -13,6 +13,8 @@ static int write_scratch(TableWriter *write, const Export *export, GError **erro
     FILE *file = fdopen(descriptor, "w");
     if (!file)
         g_error("out of memory");
+    char buffer[1 << 16];
+    setvbuf(file, buffer, _IOFBF, sizeof buffer);
     const bool written = write(export, file, error);
     const int kept = written && fflush(file) == 0 && !ferror(file) ? dup(descriptor) : -1;
     if (written && kept < 0)

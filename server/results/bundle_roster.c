@@ -94,7 +94,7 @@ Roster *roster_open(Store *store, Catalog *catalog, const char *study, Pool pool
         store_abandon(store, error);
         return NULL;
     }
-    const Cohort cohort = {roster->study->id, pool};
+    const Cohort cohort = roster->cohort = (Cohort){roster->study->id, pool};
     roster->last_answer = store_last_answer(store, cohort);
     store_each_participant(store, cohort, add_member, roster);
     task_labels_read(store, cohort.study, roster->tasks, roster->texts);

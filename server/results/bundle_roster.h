@@ -13,6 +13,7 @@ typedef struct {
     Store *store;
     Catalog *catalog;
     const Study *study;
+    Cohort cohort;
     bool free_text;
     Names *items; /* by the study's numbers */
     GArray *members;

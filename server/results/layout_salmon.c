@@ -36,8 +36,10 @@ static const char *const columns[] = {
 
 typedef struct {
     bool as_json;
-    uint32_t *counts; /* for each participant */
-    json_t *html;     /* for each item */
+    CsvWriter *csv;
+    const char *const *column; /* the next to be written */
+    uint32_t *counts;          /* for each participant */
+    GPtrArray *html, *names;   /* for each item, as spell gives them */
 } Salmon;
 
 static json_t *html_of(const Study *study, uint32_t item) {
@@ -47,82 +49,115 @@ static json_t *html_of(const Study *study, uint32_t item) {
                                          : json_string(name);
 }
 
+/* Takes the string over. */
+static char *spell(const Salmon *salmon, json_t *given) {
+    g_autoptr(json_t) string = given;
+    return salmon->as_json ? json_dumps(string, JSON_ENCODE_ANY) : g_strdup(json_string_value(string));
+}
+
 static void start(Layout *layout) {
     Salmon *salmon = layout->user;
+    salmon->csv = &layout->csv;
     salmon->counts = g_new0(uint32_t, layout->people);
-    salmon->html = json_array();
-    for (uint32_t item = 0; item < layout->study->items->len; item++)
-        json_array_append_new(salmon->html, html_of(layout->study, item));
+    for (uint32_t item = 0; item < layout->study->items->len; item++) {
+        g_ptr_array_add(salmon->html, spell(salmon, html_of(layout->study, item)));
+        g_ptr_array_add(salmon->names,
+                        spell(salmon, json_string(names_get(layout->study->item_names, item))));
+    }
     if (salmon->as_json)
         fputc('[', layout->csv.file);
     else
         export_put_header(&layout->csv, columns);
 }
 
-static json_t *said_or(const json_t *said, const char *key, double fallback) {
-    const json_t *value = json_object_get(said, key);
-    return json_real(json_is_number(value) ? json_number_value(value) : fallback);
+/* A row of JSON is written piece by piece, since building an object for each takes several times as long. */
+static void put_key(Salmon *salmon) {
+    FILE *file = salmon->csv->file;
+    putc_unlocked(salmon->column == columns ? '{' : ',', file);
+    putc_unlocked('"', file);
+    fputs_unlocked(*salmon->column++, file);
+    fputs_unlocked("\":", file);
+    salmon->csv->mid_row = false;
 }
 
-static json_t *seconds(int64_t at, int64_t since) {
-    return json_measure(at ? (double)(at - since) / 1000 : NAN);
+static void put_spelt(Salmon *salmon, const char *spelt) {
+    if (!salmon->as_json) {
+        csv_put_text(salmon->csv, spelt);
+        return;
+    }
+    put_key(salmon);
+    fputs_unlocked(spelt ? spelt : "null", salmon->csv->file);
+}
+
+static void put_text(Salmon *salmon, const char *text) {
+    g_autofree char *spelt = salmon->as_json && text ? spell(salmon, json_string(text)) : NULL;
+    put_spelt(salmon, salmon->as_json ? spelt : text);
+}
+
+static void put_number(Salmon *salmon, double number) {
+    if (!isfinite(number)) {
+        put_spelt(salmon, NULL);
+        return;
+    }
+    if (salmon->as_json)
+        put_key(salmon);
+    csv_put_number(salmon->csv, number);
+}
+
+static double said_or(const json_t *said, const char *key, double fallback) {
+    const json_t *value = json_object_get(said, key);
+    return json_is_number(value) ? json_number_value(value) : fallback;
+}
+
+static double seconds(int64_t at, int64_t since) {
+    return at ? (double)(at - since) / 1000 : NAN;
 }
 
 static void put(Layout *layout, const LayoutRow *row) {
-    const Salmon *salmon = layout->user;
+    Salmon *salmon = layout->user;
     const Answer *answer = row->answer;
-    const uint32_t *index = layout->index;
     g_autoptr(json_t) said = answer->form ? json_loads(answer->form, 0, NULL) : NULL; /* by a client */
-    const char *sampler = said                                  ? json_text_at(said, "sampler")
-                          : answer->sampler == SAMPLER_ADAPTIVE ? "adaptive"
-                                                                : client_sampler_name(answer->role);
-    json_t *values[G_N_ELEMENTS(columns) - 1] = {
-        json_integer(index[answer->head]),
-        json_integer(index[row->left]),
-        json_integer(index[row->right]),
-        json_integer(index[row->judgment.winner]),
-        json_string(sampler),
-        said_or(said, "score", said ? 0 : -9999),
-        json_string(row->person->name),
-        json_real(isnan(answer->rt_ms) ? -1 : round(answer->rt_ms * 1000) / 1e6),
-        said_or(said, "network_latency", -1),
-        seconds(answer->answered_at, 0),
-        json_integer(index[row->judgment.loser]),
-        [21] = seconds(answer->answered_at, layout->first_answer_at),
-        json_string(layout_time(answer->answered_at, 'T').text),
-        seconds(layout->first_answer_at, 0),
-        json_integer(++salmon->counts[row->person->index]),
-        json_integer((json_int_t)layout->written + 1),
-    };
+    if (salmon->as_json)
+        fputs(layout->written ? ",\n" : "\n", layout->csv.file);
+    salmon->column = columns;
+    put_number(salmon, layout->index[answer->head]);
+    put_number(salmon, layout->index[row->left]);
+    put_number(salmon, layout->index[row->right]);
+    put_number(salmon, layout->index[row->judgment.winner]);
+    put_text(salmon, said                                  ? json_text_at(said, "sampler")
+                     : answer->sampler == SAMPLER_ADAPTIVE ? "adaptive"
+                                                           : client_sampler_name(answer->role));
+    put_number(salmon, said_or(said, "score", said ? 0 : -9999));
+    put_text(salmon, row->person->name);
+    put_number(salmon, isnan(answer->rt_ms) ? -1 : round(answer->rt_ms * 1000) / 1e6);
+    put_number(salmon, said_or(said, "network_latency", -1));
+    put_number(salmon, seconds(answer->answered_at, 0));
+    put_number(salmon, layout->index[row->judgment.loser]);
     const uint32_t shown[] = {row->left, row->right, answer->head, row->judgment.winner, row->judgment.loser};
-    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) {
-        values[11 + i] = json_incref(json_array_get(salmon->html, shown[i]));
-        values[16 + i] = json_string(names_get(layout->study->item_names, shown[i]));
-    }
-    g_autoptr(json_t) object = salmon->as_json ? json_object() : NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(values); i++) {
-        if (object)
-            json_object_set_nocheck(object, columns[i], values[i]);
-        else
-            export_put_json(&layout->csv, values[i]);
-        json_decref(values[i]);
-    }
-    if (!object) {
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
+        put_spelt(salmon, salmon->html->pdata[shown[i]]);
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
+        put_spelt(salmon, salmon->names->pdata[shown[i]]);
+    put_number(salmon, seconds(answer->answered_at, layout->first_answer_at));
+    put_text(salmon, layout_time(answer->answered_at, 'T').text);
+    put_number(salmon, seconds(layout->first_answer_at, 0));
+    put_number(salmon, ++salmon->counts[row->person->index]);
+    put_number(salmon, (double)layout->written + 1);
+    if (salmon->as_json)
+        fputc('}', layout->csv.file);
+    else
         csv_end_row(&layout->csv);
-        return;
-    }
-    fputs(layout->written ? ",\n" : "\n", layout->csv.file);
-    json_dumpf(object, layout->csv.file, JSON_COMPACT | JSON_REAL_PRECISION(15));
 }
 
 static bool write_responses(const Export *export, bool as_json, FILE *file, GError **error) {
-    Salmon salmon = {.as_json = as_json};
+    g_autoptr(GPtrArray) html = g_ptr_array_new_with_free_func(g_free),
+                         names = g_ptr_array_new_with_free_func(g_free);
+    Salmon salmon = {as_json, .html = html, .names = names};
     const bool ok = layout_write(&(Layout){"SALMON", 1U << KIND_TRIPLET, start, put, .user = &salmon}, export,
                                  file, error);
     if (ok && as_json)
         fputs("\n]\n", file);
     g_free(salmon.counts);
-    json_decref(salmon.html);
     return ok;
 }
 

@@ -7,10 +7,16 @@
 
 enum { MAX_STEM_BYTES = 120 };
 
-static void note_question(const Answer *answer, G_GNUC_UNUSED const Person *person, const TaskLabel *task,
-                          void *questions) {
-    if (answer_judges(answer))
-        judgments_question(questions, task->type->kind, task->name, answer->condition);
+typedef struct {
+    const Roster *roster;
+    Judgments *questions;
+} Asked;
+
+static void note_question(int64_t id, const char *condition, void *user) {
+    const Asked *asked = user;
+    const TaskLabel *task = g_hash_table_lookup(asked->roster->tasks, GSIZE_TO_POINTER(id));
+    if (task) /* or else it came with an import since */
+        judgments_question(asked->questions, task->type->kind, task->name, condition);
 }
 
 static int compare_questions(const void *a, const void *b) {
@@ -94,7 +100,9 @@ bool publication_run(const char *folder, const Roster *roster, bool screening, P
                      void *user, GError **error) {
     g_autoptr(Judgments) asked = judgments_new();
     g_autofree char *results = g_build_filename(folder, "results", NULL);
-    if (!roster_read(roster, note_question, asked, error) || !folder_make(results, error))
+    store_each_question(roster->store, roster->cohort, roster->last_answer, note_question,
+                        &(Asked){roster, asked});
+    if (!store_check(roster->store, error) || !folder_make(results, error))
         return false;
     if (asked->question_count)
         qsort(asked->questions, asked->question_count, sizeof(Question), compare_questions);

@@ -14,10 +14,6 @@ static SqlValue sql_item(uint32_t item) {
     return item == NO_ITEM ? sql_null() : sql_int(item);
 }
 
-static uint32_t column_item(Rows *rows, int column) {
-    return column_null(rows, column) ? NO_ITEM : column_int(rows, column);
-}
-
 void store_add_answer(Store *store, Cohort cohort, int64_t import, const Answer *answer) {
     const Circumstances *how = &answer->how;
     sql_run(store,
@@ -56,59 +52,104 @@ int64_t store_last_answer(Store *store, Cohort cohort) {
                    SQL_COHORT(cohort));
 }
 
-#define SELECT_ANSWERS                                                                                       \
-    "SELECT id, participant, n, task, condition, role, sampler, head, left_item, right_item, sides_known,"   \
-    " choice, rt_ms, answered_at, file_excluded, form, correct, hidden_ms, ignored, width, height, input"    \
-    " FROM visible_answer "
+typedef struct {
+    Store *store;
+    AnswerVisitor visit;
+    void *user;
+} Scan;
 
-static void visit_row(Store *store, Rows *rows, AnswerVisitor visit, void *user) {
-    const bool scored = !column_null(rows, 16), how_known = !column_null(rows, 17);
+#define SCAN "scan"
+/* The columns go to a function, since fetching them one by one takes as long as the rest of a scan. */
+#define VISIT_ANSWERS                                                                                        \
+    "SELECT id, visit_answer(participant, n, task, condition, role, sampler, head, left_item, right_item,"   \
+    " sides_known, choice, rt_ms, answered_at, file_excluded, form, correct, hidden_ms, ignored, width,"     \
+    " height, input, ?5) FROM visible_answer "
+enum { SCAN_PARAMETER = 5, VISIT_ARGUMENTS = 22 };
+
+static bool is_null(sqlite3_value *value) {
+    return sqlite3_value_type(value) == SQLITE_NULL;
+}
+
+static const char *text_of(sqlite3_value *value) {
+    return (const char *)sqlite3_value_text(value);
+}
+
+static uint32_t item_of(sqlite3_value *value) {
+    return is_null(value) ? NO_ITEM : sqlite3_value_int64(value);
+}
+
+static void visit_answer(G_GNUC_UNUSED sqlite3_context *context, int count, sqlite3_value **values) {
+    const Scan *scan = sqlite3_value_pointer(values[count - 1], SCAN);
+    const bool scored = !is_null(values[15]), how_known = !is_null(values[16]);
     const Answer answer = {
-        .participant = column_int(rows, 1),
-        .n = column_int(rows, 2),
-        .task = column_int(rows, 3),
-        .condition = column_text(rows, 4),
-        .role = column_word(store, rows, 5, role_names, ROLE_COUNT),
-        .sampler = column_word(store, rows, 6, sampler_names, SAMPLER_COUNT),
-        .head = column_item(rows, 7),
-        .left = column_item(rows, 8),
-        .right = column_item(rows, 9),
-        .sides_known = column_int(rows, 10),
-        .choice = column_word(store, rows, 11, choice_names, CHOICE_COUNT),
-        .rt_ms = column_null(rows, 12) ? NAN : sqlite3_column_double(rows, 12),
-        .answered_at = column_int(rows, 13),
-        .file_excluded = column_int(rows, 14),
-        .form = column_text(rows, 15),
+        .participant = sqlite3_value_int64(values[0]),
+        .n = sqlite3_value_int64(values[1]),
+        .task = sqlite3_value_int64(values[2]),
+        .condition = text_of(values[3]),
+        .role = sql_word(scan->store, "role", text_of(values[4]), role_names, ROLE_COUNT),
+        .sampler = sql_word(scan->store, "sampler", text_of(values[5]), sampler_names, SAMPLER_COUNT),
+        .head = item_of(values[6]),
+        .left = item_of(values[7]),
+        .right = item_of(values[8]),
+        .sides_known = sqlite3_value_int64(values[9]),
+        .choice = sql_word(scan->store, "choice", text_of(values[10]), choice_names, CHOICE_COUNT),
+        .rt_ms = is_null(values[11]) ? NAN : sqlite3_value_double(values[11]),
+        .answered_at = sqlite3_value_int64(values[12]),
+        .file_excluded = sqlite3_value_int64(values[13]),
+        .form = text_of(values[14]),
         .scored = scored,
-        .correct = column_int(rows, 16),
-        .how = {how_known, sqlite3_column_double(rows, 17), column_int(rows, 18), column_int(rows, 19),
-                column_int(rows, 20), column_text(rows, 21)},
+        .correct = sqlite3_value_int64(values[15]),
+        .how = {how_known, sqlite3_value_double(values[16]), sqlite3_value_int64(values[17]),
+                sqlite3_value_int64(values[18]), sqlite3_value_int64(values[19]), text_of(values[20])},
     };
-    visit(&answer, user);
+    scan->visit(&answer, scan->user);
+}
+
+int sql_define_answer_visits(sqlite3 *db) {
+    return sqlite3_create_function(db, "visit_answer", VISIT_ARGUMENTS, SQLITE_UTF8 | SQLITE_DIRECTONLY, NULL,
+                                   visit_answer, NULL, NULL);
+}
+
+/* Visits at most `most`, and returns how many. Sets *last to the id of each. */
+static size_t scan_rows(Rows *given, Scan scan, size_t most, int64_t *last) {
+    g_autoptr(Rows) rows = given;
+    size_t read = 0;
+    if (rows)
+        sqlite3_bind_pointer(rows, SCAN_PARAMETER, &scan, SCAN, NULL);
+    for (; read < most && sql_next(scan.store, rows); read++)
+        *last = column_int(rows, 0);
+    return read;
 }
 
 void store_each_answer(Store *store, Cohort cohort, int64_t after, int64_t last, AnswerVisitor visit,
                        void *user) {
-    for (size_t read = ROWS_PER_READ; read == ROWS_PER_READ;) {
-        g_autoptr(Rows) rows =
-            sql_query(store, SELECT_ANSWERS "WHERE study = ? AND pool = ? AND id > ? AND id <= ? ORDER BY id",
-                      SQL_COHORT(cohort), sql_int(after), sql_int(last));
-        for (read = 0; read < ROWS_PER_READ && sql_next(store, rows); read++) {
-            after = column_int(rows, 0);
-            visit_row(store, rows, visit, user);
-        }
-    }
+    for (size_t read = ROWS_PER_READ; read == ROWS_PER_READ;)
+        read = scan_rows(sql_query(store,
+                                   VISIT_ANSWERS
+                                   "WHERE study = ?1 AND pool = ?2 AND id > ?3 AND id <= ?4 ORDER BY id",
+                                   SQL_COHORT(cohort), sql_int(after), sql_int(last)),
+                         (Scan){store, visit, user}, ROWS_PER_READ, &after);
 }
 
 void store_each_answer_of(Store *store, int64_t participant, uint32_t trials, int64_t last,
                           AnswerVisitor visit, void *user) {
-    for (uint32_t block = 0; block <= trials >> 3; block++) { /* as answer_once has them */
-        g_autoptr(Rows) rows =
-            sql_query(store,
-                      SELECT_ANSWERS "WHERE participant >> 6 = ?1 >> 6 AND n >> 3 = ?2 AND " OF_PARTICIPANT
-                                     " AND +id <= ?3 ORDER BY n",
-                      sql_int(participant), sql_int(block), sql_int(last));
-        while (sql_next(store, rows))
-            visit_row(store, rows, visit, user);
-    }
+    /* It goes by the blocks of trials that answer_once has. */
+    scan_rows(sql_query(store,
+                        "WITH block (b) AS (VALUES (0) UNION ALL SELECT b + 1 FROM block WHERE b < ?2 >> "
+                        "3) " VISIT_ANSWERS
+                        "WHERE participant >> 6 = ?1 >> 6 AND n >> 3 IN block AND " OF_PARTICIPANT
+                        " AND +id <= ?3 ORDER BY n >> 3, participant, n",
+                        sql_int(participant), sql_int(trials), sql_int(last)),
+              (Scan){store, visit, user}, SIZE_MAX, &last);
+}
+
+void store_each_question(Store *store, Cohort cohort, int64_t last, QuestionVisitor visit, void *user) {
+    g_autoptr(Rows) rows =
+        sql_query(store,
+                  "SELECT DISTINCT task, condition FROM visible_answer"
+                  " WHERE study = ? AND pool = ? AND id <= ? AND choice IN (?, ?, ?)",
+                  SQL_COHORT(cohort), sql_int(last), sql_text(choice_names[CHOICE_LEFT]),
+                  sql_text(choice_names[CHOICE_RIGHT]), sql_text(choice_names[CHOICE_MIDDLE]));
+    while (sql_next(store, rows))
+        visit(column_int(rows, 0), column_text(rows, 1), user);
 }

@@ -69,3 +69,7 @@ void store_each_answer(Store *store, Cohort cohort, int64_t after, int64_t last,
 /* Visits one participant's answers with id <= last, by trial number, which is at most `trials`. */
 void store_each_answer_of(Store *store, int64_t participant, uint32_t trials, int64_t last,
                           AnswerVisitor visit, void *user);
+
+typedef void (*QuestionVisitor)(int64_t task, const char *condition, void *user);
+/* Visits each task and condition in which an item was chosen, among the answers with id <= last. */
+void store_each_question(Store *store, Cohort cohort, int64_t last, QuestionVisitor visit, void *user);

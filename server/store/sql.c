@@ -77,13 +77,16 @@ void sql_script(Store *store, const char *sql) {
         succeeded(store, sqlite3_exec(store->db, sql, NULL, NULL, NULL));
 }
 
-unsigned column_word(Store *store, Rows *rows, int column, const char *const *words, unsigned count) {
-    const char *text = column_text(rows, column);
+unsigned sql_word(Store *store, const char *column, const char *text, const char *const *words,
+                  unsigned count) {
     for (unsigned i = 0; text && i < count; i++)
         if (g_str_equal(text, words[i]))
             return i;
     if (!store->failure)
-        tercet_fail(&store->failure, TERCET_ERROR_STORE, "the database holds an unknown %s",
-                    sqlite3_column_name(rows, column));
+        tercet_fail(&store->failure, TERCET_ERROR_STORE, "the database holds an unknown %s", column);
     return 0;
+}
+
+unsigned column_word(Store *store, Rows *rows, int column, const char *const *words, unsigned count) {
+    return sql_word(store, sqlite3_column_name(rows, column), column_text(rows, column), words, count);
 }

@@ -75,6 +75,9 @@ int64_t sql_run_alone(Store *store, const char *sql);
 /* Runs several statements, which take no values and are not cached. */
 void sql_script(Store *store, const char *sql);
 
+/* Every connection needs this before it reads answers. Returns SQLite's status. */
+int sql_define_answer_visits(sqlite3 *db);
+
 /* The name by which SQLite finds a path: as it is, one that starts with "file:" could be taken for a URI. */
 static inline char *sql_file_name(const char *path) {
     return g_strconcat(g_path_is_absolute(path) ? "" : "./", path, NULL);
@@ -91,4 +94,6 @@ static inline bool column_null(Rows *rows, int column) {
     return sqlite3_column_type(rows, column) == SQLITE_NULL;
 }
 /* Which of `count` words the column holds. Any other value is a failure of the store. */
+unsigned sql_word(Store *store, const char *column, const char *text, const char *const *words,
+                  unsigned count);
 unsigned column_word(Store *store, Rows *rows, int column, const char *const *words, unsigned count);

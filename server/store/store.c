@@ -51,7 +51,8 @@ static Store *open_connection(const char *folder, StoreMode mode, GError **error
     const int flags =
         SQLITE_OPEN_NOMUTEX | (mode == STORE_READ ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE);
     g_autofree char *name = sql_file_name(path);
-    if (sqlite3_open_v2(name, &store->db, flags, NULL) != SQLITE_OK) {
+    if (sqlite3_open_v2(name, &store->db, flags, NULL) != SQLITE_OK ||
+        sql_define_answer_visits(store->db) != SQLITE_OK) {
         tercet_fail(error, TERCET_ERROR_STORE, "%s: %s", path, sqlite3_errmsg(store->db));
         return NULL;
     }
