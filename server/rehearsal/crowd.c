@@ -10,7 +10,7 @@ typedef struct {
     ApiCall call;
     Person *person;
     char *token;
-    json_t *tasks, *trial; /* the one that was answered last */
+    json_t *tasks, *trial; /* the first of those that were answered last */
     int refusals;          /* in a row */
     gint64 send_at;        /* on the monotonic clock; 0 while there is nothing to send */
 } Seat;
@@ -42,18 +42,31 @@ static void enrol_next(Crowd *crowd, Seat *seat) {
     seat->send_at = g_get_monotonic_time();
 }
 
+/* The first trial, and as many more as can go in the same request. */
+static json_t *answer_some(const Script *script, Seat *seat, const json_t *trials, GError **error) {
+    g_autoptr(json_t) answers = json_array();
+    size_t count = 1;
+    if (script_can_bundle(script, seat->trial))
+        while (script_can_bundle(script, json_array_get(trials, count)))
+            count++;
+    for (size_t i = 0; i < count; i++)
+        if (json_array_append_new(
+                answers, script_answer(script, seat->person, seat->tasks, json_array_get(trials, i), error)))
+            return NULL;
+    return json_pack("{s:O}", "answers", answers);
+}
+
 static bool send_next(const Crowd *crowd, Seat *seat, const json_t *progress, GError **error) {
     const bool asks_consent = json_text_at(progress, "consent");
-    json_t *answer = NULL;
+    const json_t *trials = json_object_get(progress, "trials");
     script_take_feedback(crowd->script, seat->person, seat->trial, progress);
     json_decref(seat->trial);
-    seat->trial = json_incref(json_array_get(json_object_get(progress, "trials"), 0));
-    if (!asks_consent &&
-        !(answer = script_answer(crowd->script, seat->person, seat->tasks, seat->trial, error)))
-        return false;
+    seat->trial = json_incref(json_array_get(trials, 0));
     g_autoptr(json_t) body =
-        answer ? json_pack("{s:[o]}", "answers", answer) : json_pack("{s:b}", "agree", true);
-    api_call_prepare(&seat->call, "POST", answer ? "/api/answers" : "/api/consent", seat->token, body);
+        asks_consent ? json_pack("{s:b}", "agree", true) : answer_some(crowd->script, seat, trials, error);
+    if (!body)
+        return false;
+    api_call_prepare(&seat->call, "POST", asks_consent ? "/api/consent" : "/api/answers", seat->token, body);
     seat->send_at = g_get_monotonic_time();
     return true;
 }

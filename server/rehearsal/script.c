@@ -90,6 +90,11 @@ bool script_is_adaptive(const Script *script) {
     return false;
 }
 
+bool script_can_bundle(const Script *script, const json_t *trial) {
+    return json_object_get(trial, "left") && !script_is_adaptive(script) &&
+           !json_integer_value(settings_in(script->settings, "exclude", "stop_after_failed_checks"));
+}
+
 void script_free(Script *script) {
     json_decref(script->settings);
     g_hash_table_unref(script->right_rows);

@@ -17,6 +17,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Script, script_free)
 
 /* Whether any task has adaptive trials. */
 bool script_is_adaptive(const Script *script);
+/* Whether the answer to this trial can be sent along with its neighbours': nothing that follows depends on
+ * it. */
+bool script_can_bundle(const Script *script, const json_t *trial);
 /* Lets the person learn from the server's reply to their answer to that trial. */
 void script_take_feedback(const Script *script, Person *person, const json_t *trial, const json_t *reply);
 
