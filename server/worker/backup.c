@@ -4,6 +4,7 @@
 #include "store/folder.h"
 #include "store/participants.h"
 #include "store/studies.h"
+#include "system/thread.h"
 #include "worker/run.h"
 
 #include <errno.h>
@@ -120,6 +121,34 @@ static bool list_files(Listing *listing, GError **error) {
     return list_folder(listing, MEDIA_FOLDER, error) && list_folder(listing, RUNNER_ANALYSES, error);
 }
 
+typedef struct {
+    const char *folder;
+    json_t *description;
+    GError *failure;
+} Inspection;
+
+static void *inspect(void *user) {
+    Inspection *inspection = user;
+    inspection->description = backup_describe(inspection->folder, &inspection->failure);
+    return NULL;
+}
+
+/* The copy of the database is checked while it is being packed. */
+static json_t *check_and_pack(Listing *listing, const char *work, const char *path, const atomic_bool *stop,
+                              GError **error) {
+    Inspection inspection = {.folder = work};
+    pthread_t inspector;
+    if (!thread_start(&inspector, "backup-check", inspect, &inspection, error))
+        return NULL;
+    /* Files are on disk before the database names them, so a list made after the copy lacks none. */
+    const bool packed = list_files(listing, error) && pack(listing, work, path, stop, error);
+    pthread_join(inspector, NULL);
+    g_autoptr(json_t) description = inspection.description;
+    if (!description)
+        g_propagate_error(packed ? error : NULL, inspection.failure);
+    return packed ? g_steal_pointer(&description) : NULL;
+}
+
 static json_t *write_by_way_of(Store *store, const char *work, const char *path, const atomic_bool *stop,
                                GError **error) {
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
@@ -130,9 +159,9 @@ static json_t *write_by_way_of(Store *store, const char *work, const char *path,
     g_autofree char *database = g_build_filename(work, DATABASE_FILE, NULL),
                     *draft = g_build_filename(work, "backup.zip", NULL);
     store_copy_to(store, database, stop);
-    g_autoptr(json_t) description = store_check(store, error) ? backup_describe(work, error) : NULL;
-    /* Files are on disk before the database names them, so a list made after the copy lacks none. */
-    if (!description || !list_files(&listing, error) || !pack(&listing, work, draft, stop, error))
+    g_autoptr(json_t) description =
+        store_check(store, error) ? check_and_pack(&listing, work, draft, stop, error) : NULL;
+    if (!description)
         return NULL;
     struct stat info = {0};
     stat(draft, &info);

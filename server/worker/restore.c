@@ -1,11 +1,12 @@
 #include "worker/backup.h"
 
-#include "io/output.h"
 #include "store/copy.h"
 #include "store/folder.h"
 #include "worker/runner.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zip.h>
@@ -21,25 +22,43 @@ static bool is_expected(const char *name) {
     return steps[0] && g_strv_contains(parts, steps[0]) && !g_strv_contains((const char **)steps, "..");
 }
 
-static bool unpack_entry(zip_t *zip, const zip_stat_t *entry, const char *work, GError **error) {
-    g_autofree char *path = g_build_filename(work, entry->name, NULL), *parent = g_path_get_dirname(path);
-    g_autoptr(Output) output = folder_make(parent, error) ? output_open(path, error) : NULL;
-    if (!output)
-        return false;
-    fchmod(fileno(output_file(output)), 0600);
+static bool cannot_write(const char *name, GError **error) {
+    return tercet_fail(error, TERCET_ERROR_STORE, "cannot write %s: %s", name, g_strerror(errno));
+}
+
+static bool copy_entry(zip_t *zip, const zip_stat_t *entry, FILE *output, GError **error) {
     g_autoptr(zip_file_t) file = zip_fopen_index(zip, entry->index, 0);
     char piece[1 << 16];
     zip_int64_t got = -1;
     zip_uint64_t size = 0;
     /* libzip checks the CRC when it is read to the end. */
     while (file && size <= entry->size && (got = zip_fread(file, piece, sizeof piece)) > 0) {
-        fwrite(piece, 1, got, output_file(output));
+        fwrite(piece, 1, got, output);
         size += got;
     }
     if (got != 0 || size != entry->size)
         return tercet_fail(error, TERCET_ERROR_INPUT, "%s is damaged in this backup; use another",
                            entry->name);
-    return output_commit(output, error) && folder_sync(parent, error);
+    return (fflush(output) == 0 && !ferror(output)) || cannot_write(entry->name, error);
+}
+
+static bool unpack_entry(zip_t *zip, const zip_stat_t *entry, const char *work, GError **error) {
+    g_autofree char *path = folder_make_way(work, entry->name, error);
+    FILE *output = path ? fopen(path, "we") : NULL;
+    if (!output)
+        return path && cannot_write(entry->name, error);
+    fchmod(fileno(output), 0600);
+    const bool copied = copy_entry(zip, entry, output, error);
+    return (fclose(output) == 0 || !copied || cannot_write(entry->name, error)) && copied;
+}
+
+/* One wait for the whole disk, in place of two for each of thousands of files. */
+static bool sync_all(const char *work, GError **error) {
+    const int descriptor = open(work, O_RDONLY | O_CLOEXEC);
+    const bool synced = (descriptor >= 0 && syncfs(descriptor) == 0) || cannot_write(work, error);
+    if (descriptor >= 0)
+        close(descriptor);
+    return synced;
 }
 
 static bool unpack(zip_t *zip, const char *work, GError **error) {
@@ -52,7 +71,7 @@ static bool unpack(zip_t *zip, const char *work, GError **error) {
         if (!unpack_entry(zip, &entry, work, error))
             return false;
     }
-    return true;
+    return sync_all(work, error);
 }
 
 static bool check_vacant(const char *data, GError **error) {
