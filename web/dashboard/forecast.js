@@ -2,7 +2,7 @@
 import { drawForecast } from "../figures/forecast.js";
 import { element, setText } from "../shared/dom.js";
 import { liveFigure } from "./live-figure.js";
-import { card, count, empty, number, questionChooser } from "./parts.js";
+import { card, count, empty, novelty, number, questionChooser } from "./parts.js";
 
 /** @typedef {import("../figures/forecast.js").Forecast} Forecast */
 /** @typedef {{ task: string, condition: string, screening: number, note: string | null } & Forecast} Entry */
@@ -68,7 +68,7 @@ export function forecastPanel({ pool, signal, refresh }) {
   const body = element("div", {}, outdated, element("p", {}, headline), figure.node, explanation);
   const node = card({ title: "Forecast", pool, tools: [question.node] }, waiting, body);
   node.hidden = true;
-  let shown = "";
+  const isNew = novelty();
   return {
     node,
     update(status) {
@@ -82,8 +82,7 @@ export function forecastPanel({ pool, signal, refresh }) {
       const answers = (chosen?.train ?? 0) + (chosen?.test ?? 0);
       outdated.hidden =
         entry.screening === status.screening && Math.abs(answers / entry.answers - 1) <= OUTDATING_CHANGE;
-      if (JSON.stringify(entry) === shown) return;
-      shown = JSON.stringify(entry);
+      if (!isNew(entry)) return;
       setText(headline, verdict(entry));
       setText(explanation, caption(entry));
       figure.show((width) => drawForecast(entry, width));

@@ -1,7 +1,7 @@
 // How many answers and participants a study has.
 import { element, setText } from "../shared/dom.js";
 import { downloadLink } from "./downloads.js";
-import { count, empty, number, pageLink } from "./parts.js";
+import { count, empty, novelty, number, pageLink } from "./parts.js";
 
 /** @typedef {import("./api.js").Context} Context */
 /** @typedef {import("./api.js").Status} Status */
@@ -52,7 +52,7 @@ export function overviewPanel(context, first) {
   const freshness = element("p", { class: "caption" });
   const advice = firstSteps(context, first);
   const downloads = element("div", { class: "tools" });
-  let offered = "";
+  const isNew = novelty();
   const node = element(
     "div",
     { class: "stack" },
@@ -68,9 +68,7 @@ export function overviewPanel(context, first) {
     node,
     update(status) {
       const tables = status.tables.filter((table) => !OFFERED_ELSEWHERE.includes(table));
-      if (String(tables) !== offered)
-        downloads.replaceChildren(...tables.map((name) => downloadLink(context, name).node));
-      offered = String(tables);
+      if (isNew(tables)) downloads.replaceChildren(...tables.map((name) => downloadLink(context, name).node));
       const shown = { ...status, items: status.items - status.withdrawn };
       for (const { key, value, row } of counts) {
         setText(value, number(shown[key]));

@@ -18,6 +18,12 @@ export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "
 export const localTime = (time) =>
   time ? new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" }) : "–";
 
+/** Returns a function that says whether its arguments differ from those of its last call. */
+export function novelty() {
+  let seen = "";
+  return (/** @type {unknown[]} */ ...values) => seen !== (seen = JSON.stringify(values));
+}
+
 /** @param {Record<string, string>} place */
 export const pageLink = (place) => `#${new URLSearchParams(place)}`;
 
@@ -60,7 +66,7 @@ export function chooser(label, onChange) {
   const select = element("select");
   select.addEventListener("change", onChange);
   const node = element("label", { class: "chooser", hidden: "" }, element("span", {}, label), select);
-  let listed = "";
+  const isNew = novelty();
   return {
     node,
     select,
@@ -69,8 +75,7 @@ export function chooser(label, onChange) {
      * @param {number} [initial]
      */
     offer(options, initial = 0) {
-      if (JSON.stringify(options) === listed) return;
-      listed = JSON.stringify(options);
+      if (!isNew(options)) return;
       const kept = options.indexOf(select.value);
       select.replaceChildren(...options.map((option) => new Option(option, option)));
       select.selectedIndex = kept < 0 ? Math.min(initial, options.length - 1) : kept;
@@ -164,7 +169,7 @@ export function dataTable(label, columns) {
   const head = element("tr");
   const body = element("tbody");
   const table = element("table", {}, element("thead", {}, head), body);
-  let drawn = "";
+  const isNew = novelty();
   return {
     node: element("div", { class: "scroller", tabindex: "0", role: "group", "aria-label": label }, table),
     /**
@@ -173,9 +178,7 @@ export function dataTable(label, columns) {
      */
     show(rows, without = []) {
       // Drawing the same again would drop a selection.
-      const wanted = JSON.stringify([rows, without]);
-      if (wanted === drawn) return;
-      drawn = wanted;
+      if (!isNew(rows, without)) return;
       const shown = columns.filter(({ title }) => !without.includes(title));
       head.replaceChildren(
         ...shown.map(({ title, style = "" }) => element("th", { scope: "col", class: style }, title)),

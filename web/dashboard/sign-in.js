@@ -1,8 +1,9 @@
 // Signing in, and choosing a password from a link.
 import { element } from "../shared/dom.js";
 import { Refusal, request } from "../shared/server.js";
-import { field, newPassword, ownName, PASSWORD_ADVICE, worker } from "./accounts/controls.js";
+import { newPassword, ownName, PASSWORD_ADVICE } from "./accounts/controls.js";
 import { explain } from "./api.js";
+import { field, worker } from "./controls.js";
 import { showPage } from "./parts.js";
 
 /** @typedef {{ signed_in: boolean, password_set: boolean, administered: boolean, name: string | null, administrator: boolean }} Session */

@@ -8,7 +8,7 @@ import { covariateSource } from "./explore/covariates.js";
 import { mapCard } from "./explore/map-card.js";
 import { dimensionsCard, heatMapCard, stripsCard } from "./explore/space-cards.js";
 import { liveFigure } from "./live-figure.js";
-import { card, count, questionChooser } from "./parts.js";
+import { card, count, novelty, questionChooser } from "./parts.js";
 
 /** @param {import("./api.js").Context} context */
 function accuracyCard({ pool, signal }) {
@@ -26,13 +26,12 @@ function accuracyCard({ pool, signal }) {
       "It is about the best that any map can do on those.",
     "This live fit is provisional. For a paper, make the final one under Analyse.",
   ].map((text) => element("p", { class: "caption" }, text));
-  let shown = "";
+  const isNew = novelty();
   return {
     node: card({ title: "Accuracy and agreement", pool }, figure.node, rows, warning, ...meaning, advice),
     /** @param {import("./api.js").Question} question */
     update(question) {
-      if (JSON.stringify(question) === shown) return;
-      shown = JSON.stringify(question);
+      if (!isNew(question)) return;
       figure.show((width) => drawAccuracy(question, width));
       advice.hidden = Boolean(question.validation);
       warning.hidden = question.converged !== false;

@@ -93,17 +93,6 @@ export function downloadButtons(holder, name, stillOf, formats = FORMATS) {
 }
 
 /**
- * A figure with its downloads beneath it.
- * @param {Element} figure an SVG, or an element that holds SVGs, images and text
- * @param {string} name of the files
- * @param {Row[] | (() => Row[])} [rows] its data, unless `draw` or `withData` has been given them
- */
-export function downloadable(figure, name, rows) {
-  if (rows) withData(figure, rows);
-  return element("div", { class: "downloadable" }, figure, downloadButtons(figure, name));
-}
-
-/**
  * The one button that a table needs.
  * @param {Row[]} rows
  * @param {string} name of the file

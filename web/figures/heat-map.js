@@ -3,7 +3,7 @@ import { LETTER_WIDTH, shortName } from "./items.js";
 import { addKeys } from "./legend.js";
 import { averageLinkage, distanceMatrix } from "./space.js";
 
-export const MOST_CLUSTERED = 2500; // their distances take 100 MB
+const MOST_CLUSTERED = 2500; // their distances take 100 MB
 const MOST_PIXELS = 1000;
 const TREE = 56;
 const LEAST_LABELLED = { image: 7, word: 9 }; // pixels a row

@@ -51,7 +51,7 @@ function spread(points, axis, dimension) {
  * @param {number} across
  * @param {number | null} up
  */
-export function ellipseOf({ radius, covariance }, across, up) {
+function ellipseOf({ radius, covariance }, across, up) {
   const at = (/** @type {number} */ j, /** @type {number} */ k) => covariance[j * Math.sqrt(covariance.length) + k];
   const [xx, xy, yy] = [at(across, across), ...(up === null ? [0, 0] : [at(across, up), at(up, up)])];
   const [mean, gap] = [(xx + yy) / 2, Math.hypot((xx - yy) / 2, xy)];

@@ -49,7 +49,7 @@ export const heading = (text) => element("h1", {}, text);
 export const aside = (text) => element("p", { class: "muted" }, text);
 
 /** @param {string} text */
-export const overline = (text) => element("p", { class: "part" }, text);
+const overline = (text) => element("p", { class: "part" }, text);
 
 /**
  * The only HTML on the page that it did not make itself.

@@ -1,7 +1,7 @@
 // Draws a report, or the page of --plot, from the JSON inside it. server/report/page.c has written its text.
 import { labelsOf } from "../results/categories.js";
 import { resultTitle, resultView } from "../results/index.js";
-import { givesNetwork, networkOf } from "../results/networks.js";
+import { givesNetwork, networkOf, withOwnNames } from "../results/networks.js";
 import { whole } from "../results/words.js";
 import { byId, copyButton, element } from "../shared/dom.js";
 import { markSimulated } from "./simulated.js";
@@ -52,7 +52,6 @@ import { screeningView } from "./study.js";
 
 // Beyond this, whole tables would bury the figures on paper.
 const MOST_ROWS_UNASKED = 400;
-const COPY_WORDS = { copy: "Copy", copied: "Copied", selected: "Selected" };
 
 /** @type {Contents} */
 const contents = JSON.parse(byId("contents").textContent);
@@ -70,7 +69,7 @@ const warning = (text) => element("p", { class: "warning" }, text);
  */
 function commandBox(where, line) {
   const code = element("code", {}, line);
-  return element("div", { class: "command" }, element("p", {}, where), code, copyButton(code, COPY_WORDS));
+  return element("div", { class: "command" }, element("p", {}, where), code, copyButton(code));
 }
 
 /**
@@ -128,10 +127,7 @@ function savedChapter({ command, analysis, line, result, title, asked_at, progra
  * @returns {Chapter}
  */
 function learningChapter(learning, saved) {
-  const networks = saved.map(networkOf).map((network, i, all) => {
-    const taken = all.slice(0, i).some(({ name }) => name === network.name);
-    return taken ? { ...network, name: `${network.name} #${i + 1}` } : network;
-  });
+  const networks = withOwnNames(saved.map(networkOf));
   const { after = [], ...chapter } = publishedChapter({ ...learning, result: { ...learning.result, networks } });
   return {
     ...chapter,

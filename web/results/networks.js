@@ -20,3 +20,14 @@ export function networkOf({ id, asked_at, analysis, result }) {
 /** @param {{ analysis: string[] }} job */
 export const givesNetwork = ({ analysis }) =>
   analysis.includes(UPLOADED) || /^relations (train|test) /.test(analysis.join(" "));
+
+/**
+ * One whose name an earlier one has gets its place in the list added.
+ * @param {Network[]} networks
+ */
+export const withOwnNames = (networks) =>
+  networks.map((network, i) =>
+    networks.findIndex(({ name }) => name === network.name) < i
+      ? { ...network, name: `${network.name} #${i + 1}` }
+      : network,
+  );

@@ -31,12 +31,14 @@ export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
+export const COPY_WORDS = { copy: "Copy", copied: "Copied", selected: "Selected: now copy it" };
+
 /**
  * A button that copies the text of `source`. Pages on plain HTTP have no clipboard, so the text is selected too.
  * @param {HTMLElement} source
- * @param {{ copy: string, copied: string, selected: string }} words
+ * @param {typeof COPY_WORDS} [words]
  */
-export function copyButton(source, words) {
+export function copyButton(source, words = COPY_WORDS) {
   const button = element("button", { type: "button", class: "button", "aria-live": "polite" }, words.copy);
   button.addEventListener("click", async () => {
     getSelection()?.selectAllChildren(source);

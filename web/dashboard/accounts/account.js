@@ -1,8 +1,9 @@
 // One's own password and API tokens.
 import { element } from "../../shared/dom.js";
 import { address, request } from "../../shared/server.js";
+import { field, worker } from "../controls.js";
 import { card, empty, localTime, showPage } from "../parts.js";
-import { entry, field, newPassword, ownName, PASSWORD_ADVICE, shownOnce, worker } from "./controls.js";
+import { entry, newPassword, ownName, PASSWORD_ADVICE, shownOnce } from "./controls.js";
 
 /** @typedef {{ id: number, label: string, made_at: string, used_at: string | null }} Token */
 

@@ -1,8 +1,8 @@
 // Who changed what, newest first.
 import { element } from "../../shared/dom.js";
 import { request } from "../../shared/server.js";
+import { worker } from "../controls.js";
 import { card, empty, localTime, pageLink } from "../parts.js";
-import { worker } from "./controls.js";
 
 /**
  * @typedef {object} Change

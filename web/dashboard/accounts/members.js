@@ -1,9 +1,10 @@
 // Who can see one study, and what has changed in it.
 import { element } from "../../shared/dom.js";
 import { request } from "../../shared/server.js";
+import { worker } from "../controls.js";
 import { card, pageLink, showPage } from "../parts.js";
 import { changeLog } from "./change-log.js";
-import { entry, worker } from "./controls.js";
+import { entry } from "./controls.js";
 
 /** @typedef {{ name: string, role: "administrator" | "owner" | "reader" | "none" }} Member */
 

@@ -1,9 +1,10 @@
 // For administrators: everybody who can sign in, and all that has changed.
 import { element } from "../../shared/dom.js";
 import { address, request } from "../../shared/server.js";
+import { field, worker } from "../controls.js";
 import { card, localTime, showPage } from "../parts.js";
 import { changeLog } from "./change-log.js";
-import { entry, field, shownOnce, worker } from "./controls.js";
+import { entry, shownOnce } from "./controls.js";
 
 /**
  * @typedef {object} Person

@@ -3,7 +3,7 @@ import { labelsOf, NOBODY, ruleTitle } from "../../results/categories.js";
 import { changesOnly, studyRoute } from "../api.js";
 import { liveResult } from "./live-result.js";
 import { networkTools } from "./networks.js";
-import { card, chooser, empty } from "../parts.js";
+import { card, chooser, empty, novelty } from "../parts.js";
 
 /** @typedef {import("../../results/categories.js").Rule} Rule */
 /** @typedef {{ criterion: number, phases: import("./networks.js").Phase[], rules: Rule[] }} Report */
@@ -30,7 +30,7 @@ export function categoriesPanel(context) {
   let report = { criterion: 0, phases: [], rules: [] };
   /** @type {Rule | undefined} */
   let rule;
-  let drawn = "";
+  const isNew = novelty();
   const load = changesOnly();
   const rules = chooser("Labels", context.refresh);
   const view = liveResult(context.signal);
@@ -68,9 +68,7 @@ export function categoriesPanel(context) {
       const shown = all.filter((network) => people && labelsOf(network) === labelsOf(people));
       waiting.hidden = Boolean(people?.participants || shown.length);
       results.hidden = !waiting.hidden;
-      const wanted = JSON.stringify([people, shown]);
-      if (!people || results.hidden || wanted === drawn) return;
-      drawn = wanted;
+      if (!people || results.hidden || !isNew(people, shown)) return;
       view.show("categories", { criterion: report.criterion, rules: [people], networks: shown });
     },
   };

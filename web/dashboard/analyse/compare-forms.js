@@ -1,8 +1,8 @@
 // Which features and networks explain the map: at one click, or as ticked.
 import { element, setText } from "../../shared/dom.js";
 import { Refusal } from "../../shared/server.js";
-import { number } from "../parts.js";
-import { menu, tick } from "./controls.js";
+import { menu, tick } from "../controls.js";
+import { novelty, number } from "../parts.js";
 import { modelsOf, PAPER_NETWORKS, withShortNames } from "./models.js";
 import { compareStep, inTurn } from "./recipes.js";
 
@@ -67,7 +67,7 @@ export function networksForm() {
 export function featuresForm() {
   /** @type {Map<string, { model: Model, box: ReturnType<typeof tick> }>} by source */
   let offered = new Map();
-  let listed = "";
+  const isNew = novelty();
   const groups = ["Features", "Networks"].map((legend) => {
     const boxes = element("div", { class: "ticks" });
     return { boxes, node: element("fieldset", {}, element("legend", {}, legend), boxes) };
@@ -101,11 +101,15 @@ export function featuresForm() {
     ],
     update(shelf) {
       const models = modelsOf(shelf);
-      if (JSON.stringify(models) === listed) return true;
-      listed = JSON.stringify(models);
+      if (!isNew(models)) return true;
       const keyOf = (/** @type {Model} */ { title, source }) => `${title} ${source}`;
       const before = ticked().map(keyOf);
-      offered = new Map(models.map((model) => [keyOf(model), { model, box: tick(model.title, model.note) }]));
+      offered = new Map(
+        models.map((model) => [
+          keyOf(model),
+          { model, box: tick(element("bdi", {}, model.title), " ", element("small", {}, model.note)) },
+        ]),
+      );
       for (const [key, { box }] of offered) box.input.checked = before.includes(key);
       groups.forEach(({ node, boxes }, networks) => {
         boxes.replaceChildren(

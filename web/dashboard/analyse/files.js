@@ -2,10 +2,10 @@
 import { MODEL_TITLES, someOf } from "../../results/words.js";
 import { element } from "../../shared/dom.js";
 import { address, Refusal, request } from "../../shared/server.js";
-import { worker } from "../accounts/controls.js";
 import { studyRoute } from "../api.js";
+import { worker } from "../controls.js";
 import { follow, jobView } from "../jobs.js";
-import { card, count, pageLink } from "../parts.js";
+import { card, count, novelty, pageLink } from "../parts.js";
 import { upload } from "../upload.js";
 import { isMap } from "./models.js";
 import { COMPONENTS, MAP, QUALITY, SCORES } from "./recipes.js";
@@ -81,7 +81,7 @@ function doubts({ about: { holds, items, lacking = [], unknown = [], columns = [
 export function filesCard(context) {
   /** @type {Kept[]} */
   let kept = [];
-  let listed = "";
+  const isNew = novelty();
   const removal = worker();
   const remove = (/** @type {string} */ job) => request("DELETE", `/api/jobs/${job}/files`);
   const list = element("ul");
@@ -180,9 +180,7 @@ export function filesCard(context) {
     update({ files, status }) {
       kept = files;
       node.hidden = status.role === "reader" && !files.length;
-      const wanted = files.map(({ job }) => job).join();
-      if (wanted !== listed) list.replaceChildren(...files.map(row));
-      listed = wanted;
+      if (isNew(files.map(({ job }) => job))) list.replaceChildren(...files.map(row));
     },
   };
 }

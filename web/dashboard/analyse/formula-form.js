@@ -1,6 +1,7 @@
 // A regression, written as a formula. The columns that it names decide which tables are made and joined.
 import { element } from "../../shared/dom.js";
 import { Refusal } from "../../shared/server.js";
+import { novelty } from "../parts.js";
 import { modelsOf, stemOf } from "./models.js";
 import {
   answersFor,
@@ -117,7 +118,7 @@ export function formulaForm() {
   let sources = [];
   /** @type {import("./recipes.js").Model[]} */
   let models = [];
-  let listed = "";
+  const isNew = novelty();
   const formula = line("Formula", "outcome ~ one + another");
   const larger = line("A larger formula to test against it", "outcome ~ one * another");
   const steps = [
@@ -172,12 +173,10 @@ export function formulaForm() {
         ...sources,
         ...(models.length ? [{ title: "Networks’ maps", columns: models.flatMap(componentsOf) }] : []),
       ];
-      const wanted = JSON.stringify(groups.map(({ title, columns }) => [title, columns]));
-      if (wanted !== listed)
+      if (isNew(groups.map(({ title, columns }) => [title, columns])))
         columns.replaceChildren(
           ...groups.flatMap((group) => [element("dt", {}, group.title), element("dd", {}, ...group.columns.map(chip))]),
         );
-      listed = wanted;
       return groups.length > 0;
     },
     recipe({ map }) {

@@ -1,6 +1,6 @@
 // The networks that a study's people are set beside. Each is an analysis that the server keeps.
 import { labelsOf } from "../../results/categories.js";
-import { givesNetwork, networkOf, UPLOADED } from "../../results/networks.js";
+import { givesNetwork, networkOf, UPLOADED, withOwnNames } from "../../results/networks.js";
 import { element, setText } from "../../shared/dom.js";
 import { request } from "../../shared/server.js";
 import { explain, studyRoute } from "../api.js";
@@ -121,13 +121,13 @@ export function networkTools(context, shown) {
       /** @type {{ id: string, state: string, analysis: string[] }[]} */
       const jobs = (await request("GET", route)).analyses.filter(givesNetwork).reverse();
       /** @type {Network[]} */
-      const networks = [];
+      const found = [];
       for (const { id } of jobs.filter(({ state }) => state === "done")) {
         const network = known.get(id) ?? networkOf(await request("GET", `/api/jobs/${id}`));
         known.set(id, network);
-        const taken = networks.some(({ name }) => name === network.name);
-        networks.push(taken ? { ...network, name: `${network.name} #${networks.length + 1}` } : network);
+        found.push(network);
       }
+      const networks = withOwnNames(found);
       const busy = jobs.some(({ state }) => state === "queued" || state === "running");
       setText(waiting, busy ? "A network is on its way, and will appear in the chart by itself." : "");
       table.node.hidden = networks.length === 0;

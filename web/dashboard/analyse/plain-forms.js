@@ -1,7 +1,7 @@
 // The analyses that need little choosing.
 import { element } from "../../shared/dom.js";
+import { tick } from "../controls.js";
 import { chooser } from "../parts.js";
-import { tick } from "./controls.js";
 import { answersFor, fitRecipe, rankRecipe, ratersRecipe, step } from "./recipes.js";
 
 /** @typedef {import("./start.js").Form} Form */

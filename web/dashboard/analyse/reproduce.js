@@ -45,12 +45,7 @@ export function reproduction(context, { id, analysis, inputs, files, task, condi
   return element(
     "div",
     { class: "reproduction" },
-    element(
-      "div",
-      { class: "command" },
-      code,
-      copyButton(code, { copy: "Copy", copied: "Copied", selected: "Selected: now copy it" }),
-    ),
+    element("div", { class: "command" }, code, copyButton(code)),
     row("It reads", [...tables, ...inputs.map(own)]),
     row("It made", files.filter((name) => !inputs.includes(name)).map(own)),
     element(

@@ -2,8 +2,8 @@
 import { commandOf, resultTitle } from "../../results/index.js";
 import { element, setText } from "../../shared/dom.js";
 import { request } from "../../shared/server.js";
-import { worker } from "../accounts/controls.js";
 import { studyRoute } from "../api.js";
+import { worker } from "../controls.js";
 import { liveResult } from "./live-result.js";
 import { card, count, empty, localTime } from "../parts.js";
 import { reproduction } from "./reproduce.js";

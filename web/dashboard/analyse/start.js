@@ -1,8 +1,8 @@
 // The card that starts analyses, with a tab for each kind that the study's data allows.
 import { element } from "../../shared/dom.js";
 import { request } from "../../shared/server.js";
-import { worker } from "../accounts/controls.js";
 import { studyRoute } from "../api.js";
+import { worker } from "../controls.js";
 import { card, chooser, empty, pageLink } from "../parts.js";
 import { featuresForm, networksForm } from "./compare-forms.js";
 import { formulaForm } from "./formula-form.js";

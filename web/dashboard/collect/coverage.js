@@ -1,10 +1,8 @@
 // How often each item has been judged.
 import { drawCoverage } from "../../figures/coverage.js";
-import { element, setText } from "../../shared/dom.js";
 import { changesOnly, studyRoute } from "../api.js";
-import { liveFigure } from "../live-figure.js";
-import { card, count, number } from "../parts.js";
-import { novelty, progressOf, tallyChooser } from "./progress.js";
+import { count, novelty, number } from "../parts.js";
+import { progressOf, tallyCard } from "./progress.js";
 
 const MOST_NAMED = 3;
 
@@ -31,20 +29,12 @@ function describe(items) {
 export function coveragePanel(context) {
   const load = changesOnly();
   const isNew = novelty();
-  const tasks = tallyChooser(context.refresh);
-  const figure = liveFigure(context.signal);
-  const caption = element("p", { class: "caption" });
-  const node = card(
-    { title: "Coverage of items", pool: context.pool, tools: [tasks.node], half: true },
-    figure.node,
-    caption,
-  );
-  node.hidden = true;
+  const { node, chosen, show } = tallyCard(context, "Coverage of items");
   return {
     node,
     async update(status) {
       const progress = await progressOf(context, status);
-      const tally = tasks.chosen(progress?.questions.filter(({ type }) => type !== "survey") ?? []);
+      const tally = chosen(progress?.questions.filter(({ type }) => type !== "survey") ?? []);
       if (!tally) return void (node.hidden = true);
       const route = studyRoute(context, "coverage", { question: String(tally.number) });
       /** @type {{ items: import("../../figures/coverage.js").Covered[] } | null} */
@@ -53,8 +43,7 @@ export function coveragePanel(context) {
       node.hidden = !reply.items.length;
       if (node.hidden || !isNew(reply)) return;
       const items = d3.sort(reply.items, ({ shown }) => shown);
-      setText(caption, describe(items));
-      figure.show((width) => drawCoverage(items, width));
+      show(describe(items), (width) => drawCoverage(items, width));
     },
   };
 }

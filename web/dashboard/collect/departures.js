@@ -2,8 +2,8 @@
 import { drawRetention } from "../../figures/retention.js";
 import { element, setText } from "../../shared/dom.js";
 import { liveFigure } from "../live-figure.js";
-import { card, empty, number } from "../parts.js";
-import { novelty, placeText, progressOf } from "./progress.js";
+import { card, empty, novelty, number } from "../parts.js";
+import { placeText, progressOf } from "./progress.js";
 
 /**
  * @param {import("../api.js").Context} context

@@ -1,8 +1,8 @@
 // Erasing a participant for good.
 import { element } from "../../shared/dom.js";
 import { request } from "../../shared/server.js";
-import { worker } from "../accounts/controls.js";
 import { studyRoute } from "../api.js";
+import { worker } from "../controls.js";
 import { card, pageLink } from "../parts.js";
 
 const CONSEQUENCES =

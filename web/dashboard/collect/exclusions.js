@@ -3,13 +3,13 @@ import { drawChecks } from "../../figures/checks.js";
 import { drawTimes } from "../../figures/times.js";
 import { element, setText } from "../../shared/dom.js";
 import { request } from "../../shared/server.js";
-import { field, worker } from "../accounts/controls.js";
 import { changesOnly, studyRoute } from "../api.js";
+import { field, worker } from "../controls.js";
 import { liveFigure } from "../live-figure.js";
-import { card, count, dataTable, number, pager } from "../parts.js";
+import { card, count, dataTable, novelty, number, pager } from "../parts.js";
 import { loadStudyText } from "../setup/study-text.js";
 import { columnsFor } from "./columns.js";
-import { novelty, progressOf } from "./progress.js";
+import { progressOf } from "./progress.js";
 
 const PAGE_SIZE = 8;
 const LEAST_THRESHOLD_MS = 50;

@@ -2,13 +2,13 @@
 import { drawTrials } from "../../figures/times.js";
 import { element, setText } from "../../shared/dom.js";
 import { Refusal, request } from "../../shared/server.js";
-import { field, worker } from "../accounts/controls.js";
 import { explain, studyRoute } from "../api.js";
+import { field, worker } from "../controls.js";
 import { liveFigure } from "../live-figure.js";
-import { card, count, dataTable, empty, localTime, number, pageLink } from "../parts.js";
+import { card, count, dataTable, empty, localTime, novelty, number, pageLink } from "../parts.js";
 import { answersText, badges, checksText, meanTimeText } from "./columns.js";
 import { erasureCard } from "./erasure.js";
-import { novelty, placeText } from "./progress.js";
+import { placeText } from "./progress.js";
 
 /** @typedef {{ at: string, who: string | null, by_hand: "kept" | "excluded" | null, reason: string | null }} Ruling */
 /** @typedef {import("../../figures/times.js").Timed & { choice: string | null, hidden_ms: number | null }} Answer */

@@ -1,7 +1,9 @@
 // How collection stands, fetched once for all the panels that show a part of it.
+import { element, setText } from "../../shared/dom.js";
 import { request } from "../../shared/server.js";
 import { studyRoute } from "../api.js";
-import { chooser, questionName } from "../parts.js";
+import { liveFigure } from "../live-figure.js";
+import { card, chooser, questionName } from "../parts.js";
 
 /** @typedef {keyof typeof PRESENCE_TITLES} Presence */
 /** @typedef {{ step: "consent" | "start" | "task" | null, task: string | null }} Whereabouts */
@@ -50,12 +52,6 @@ export async function progressOf(context, { participants, summary: { serial } })
   return known.reply;
 }
 
-/** Returns a function that says whether its arguments differ from those of its last call. */
-export function novelty() {
-  let seen = "";
-  return (/** @type {unknown[]} */ ...values) => seen !== (seen = JSON.stringify(values));
-}
-
 /** @param {Whereabouts} place */
 export function placeText({ step, task }) {
   if (step === "task") return `in “${task}”`;
@@ -63,11 +59,16 @@ export function placeText({ step, task }) {
 }
 
 /**
- * A menu of tasks and conditions.
- * @param {() => void} onChange
+ * A card with one figure, of the task and condition that its menu says.
+ * @param {import("../api.js").Context} context
+ * @param {string} title
  */
-export function tallyChooser(onChange) {
-  const { node, select, offer } = chooser("Task", onChange);
+export function tallyCard({ pool, signal, refresh }, title) {
+  const tasks = chooser("Task", refresh);
+  const figure = liveFigure(signal);
+  const caption = element("p", { class: "caption" });
+  const node = card({ title, pool, tools: [tasks.node], half: true }, figure.node, caption);
+  node.hidden = true;
   return {
     node,
     /**
@@ -76,8 +77,16 @@ export function tallyChooser(onChange) {
      */
     chosen(tallies) {
       const most = tallies.map(({ times }) => d3.sum(times, (bin) => bin.kept + bin.excluded));
-      offer(tallies.map(questionName), d3.maxIndex(most));
-      return tallies[select.selectedIndex];
+      tasks.offer(tallies.map(questionName), d3.maxIndex(most));
+      return tallies[tasks.select.selectedIndex];
+    },
+    /**
+     * @param {string} text
+     * @param {(width: number) => Element} draw
+     */
+    show(text, draw) {
+      setText(caption, text);
+      figure.show(draw);
     },
   };
 }

@@ -1,6 +1,6 @@
 // Beside the map: a search for items, and the nearest neighbours of the one that is picked.
 import { element } from "../../shared/dom.js";
-import { count, number } from "../parts.js";
+import { count, novelty, number } from "../parts.js";
 
 /** @typedef {import("../../figures/map.js").EmbeddedItem} Item */
 
@@ -31,7 +31,7 @@ export function finder(onPick) {
   const list = element("ol");
   /** @type {Item[]} */
   let matches = [];
-  let drawn = "";
+  const isNew = novelty();
   search.addEventListener("input", () => onPick(undefined));
   search.addEventListener("keydown", ({ key }) => key === "Enter" && matches.length && onPick(matches[0].item));
 
@@ -67,9 +67,14 @@ export function finder(onPick) {
           : [idle]),
       );
 
-      const wanted = JSON.stringify([picked?.item, facts, rows.map(({ entry, detail }) => [entry.item, detail])]);
-      if (wanted === drawn) return;
-      drawn = wanted;
+      if (
+        !isNew(
+          picked?.item,
+          facts,
+          rows.map(({ entry, detail }) => [entry.item, detail]),
+        )
+      )
+        return;
       if (list.contains(document.activeElement)) heading.focus({ preventScroll: true });
       chosen.hidden = !picked;
       chosen.replaceChildren(picked ? element("div", {}, ...summary(picked, facts.join("\n"))) : "");

@@ -1,8 +1,9 @@
 import { element } from "../../shared/dom.js";
 import { request } from "../../shared/server.js";
 import { studyRoute } from "../api.js";
+import { tick } from "../controls.js";
 import { card } from "../parts.js";
-import { productForm, tick } from "./product.js";
+import { productForm } from "./product.js";
 
 /** @param {import("../api.js").Context} context */
 export function bundleCard(context) {

@@ -1,7 +1,7 @@
 // The study's tables as they are stored, and in other tools' layouts.
 import { element } from "../../shared/dom.js";
 import { downloadLink } from "../downloads.js";
-import { card, questionChooser } from "../parts.js";
+import { card, novelty, questionChooser } from "../parts.js";
 
 const KINDS = ["triplet", "pair", "odd_one_out"];
 const MAPPED = ["triplet", "odd_one_out"];
@@ -55,14 +55,12 @@ export function dataPanel(context) {
     { class: "about" },
     "For your own use. These hold participants’ ids, so do not publish them.",
   );
-  let offered = "";
+  const isNew = novelty();
   return {
     node: card({ title: "Data", pool: context.pool }, about, tables.node, byQuestion),
     update(status) {
       const names = status.tables.filter((name) => !LIVE.some(({ table }) => table === name));
-      if (String(names) !== offered)
-        tables.row.replaceChildren(...names.map((name) => downloadLink(context, name).node));
-      offered = String(names);
+      if (isNew(names)) tables.row.replaceChildren(...names.map((name) => downloadLink(context, name).node));
       const question = questions.chosen(status);
       byQuestion.hidden = !question;
       if (!question) return;

@@ -5,12 +5,6 @@ import { jobView } from "../jobs.js";
 
 /** @typedef {import("../../shared/dom.js").Child} Child */
 
-/** @param {...Child} label */
-export function tick(...label) {
-  const input = element("input", { type: "checkbox" });
-  return { input, node: element("label", { class: "tick" }, input, element("span", {}, ...label)) };
-}
-
 /**
  * @param {object} product
  * @param {Child[]} product.choices

@@ -3,8 +3,9 @@ import { commandOf, resultTitle } from "../../results/index.js";
 import { copyButton, element } from "../../shared/dom.js";
 import { request } from "../../shared/server.js";
 import { studyRoute } from "../api.js";
+import { tick } from "../controls.js";
 import { card, localTime, pageLink } from "../parts.js";
-import { productForm, tick } from "./product.js";
+import { productForm } from "./product.js";
 
 /**
  * @typedef {{ id: string, state: string, pool: string, analysis: string[], title?: string | null, stale?: boolean,
@@ -57,7 +58,7 @@ function analysisTicks(context) {
 /** @param {{ methods: string[] }} result */
 function methodsOf({ methods }) {
   const text = element("div", { class: "methods" }, methods.join("\n\n"));
-  const copy = copyButton(text, { copy: "Copy", copied: "Copied", selected: "Selected" });
+  const copy = copyButton(text);
   return [element("div", { class: "methods-head" }, element("h3", {}, "Its methods"), copy), text];
 }
 

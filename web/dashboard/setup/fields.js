@@ -24,6 +24,7 @@ const PLATFORMS = {
   sona: "SONA",
   qualtrics: "Qualtrics",
   mturk: "Mechanical Turk",
+  mturk_code: "Mechanical Turk, with a code to type",
   lab: "Single-use links",
 };
 

@@ -1,5 +1,5 @@
 // The addresses that a lab hands out.
-import { copyButton, element, setText } from "../../shared/dom.js";
+import { COPY_WORDS, copyButton, element, setText } from "../../shared/dom.js";
 import { address, request } from "../../shared/server.js";
 import { explain, studyRoute } from "../api.js";
 import { textLink } from "../downloads.js";
@@ -13,7 +13,7 @@ const LOOPBACK = /^((.+\.)?localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
  */
 function participantLink(route, query) {
   const text = element("span", { class: "address" }, address(route) + query);
-  const words = { copy: "Copy link", copied: "Copied", selected: "Selected: now copy it" };
+  const words = { ...COPY_WORDS, copy: "Copy link" };
   return element(
     "p",
     { class: "participant-link" },

@@ -2,7 +2,7 @@
 import { element, setText } from "../../shared/dom.js";
 import { request } from "../../shared/server.js";
 import { explain, studyRoute } from "../api.js";
-import { card, pageLink, stateBadge } from "../parts.js";
+import { card, novelty, pageLink, stateBadge } from "../parts.js";
 import { hasUnsaved } from "./editor.js";
 import { studyLinks } from "./links.js";
 import { nameField } from "./new-study.js";
@@ -112,12 +112,11 @@ export function statePanel(context, first) {
   const tools = first.role === "owner" ? [first.link && duplicate.toggle, steps] : [];
   const node = card({ title: "Launch", pool: "real", tools }, meaning, problem, duplicate.form, links);
   node.classList.add("launch");
-  let drawnState = "";
-  let drawnLinks = "";
+  const [isNewState, isNewLink] = [novelty(), novelty()];
   /** @param {Status} status */
   function update(status) {
     const { state, link, link_query, platform, stopping, role } = status;
-    if (state !== drawnState) {
+    if (isNewState(state)) {
       const hadFocus = steps.contains(document.activeElement);
       steps.replaceChildren(...stepsFrom(status).map(stepButton).reverse());
       if (hadFocus) [...steps.querySelectorAll("button")].at(-1)?.focus();
@@ -126,11 +125,8 @@ export function statePanel(context, first) {
       const text = link || state === "archived" ? byRule + meant : "It holds imported answers, so it has no link.";
       meaning.replaceChildren(stateBadge(status), " ", text);
     }
-    const wanted = JSON.stringify([link, link_query, platform]);
-    if (link && (role === "owner" || platform !== "lab") && wanted !== drawnLinks)
+    if (link && (role === "owner" || platform !== "lab") && isNewLink(link, link_query, platform))
       links.replaceChildren(studyLinks(context, status));
-    drawnState = state;
-    drawnLinks = wanted;
   }
   update(first);
   return { node, update };
