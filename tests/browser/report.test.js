@@ -155,7 +155,7 @@ test(
     const nested = await tableIn(page, "What each model adds to the others");
     for (const dim of [1, 2]) {
       const row = nested.find(({ Member, Dimension }) => Member === "CLIP" && Dimension === String(dim));
-      near(row.f, expected[`nested_clip_${dim}`].value.F);
+      near(row.F, expected[`nested_clip_${dim}`].value.F);
     }
     await assertAccessible(page);
   },
