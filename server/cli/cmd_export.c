@@ -166,11 +166,10 @@ const Command command_export = {
     .details =
         "STUDY is a name or a study file, and can be left out if the data folder has only one.\n"
         "The server can be running.\n\n"
-        "Tables: responses, participants, embedding, quality, survey, checklist, consent.\n"
+        "Tables: responses, participants, embedding, quality, survey, checklist, category, consent.\n"
         "In other tools' layouts: salmon, salmon.json, next, triplettools, cblearn (.npy), cblearn-items.\n\n"
-        "A bundle (-o NAME.zip) has anonymised data, the study, a data dictionary, and fresh results with "
-        "the\n"
-        "commands that reproduce them. `tercet import` reads it back.\n\n"
+        "A bundle (-o NAME.zip) has anonymised data, the study, a data dictionary, and fresh results\n"
+        "with the commands that reproduce them. `tercet import` reads it back.\n\n"
         "Examples:\n"
         "  tercet export shapes --data my-data -o results\n"
         "  tercet export shapes --data my-data -o shapes.zip --with-stimuli\n",
