@@ -13,10 +13,11 @@
 #include "study/links.h"
 #include "system/embedded.h"
 
+#include <malloc.h>
 #include <signal.h>
 #include <unistd.h>
 
-enum { DRAIN_US = 3 * G_USEC_PER_SEC };
+enum { DRAIN_US = 3 * G_USEC_PER_SEC, KEPT_BYTES = 1 << 20 };
 
 struct Server {
     Service service;
@@ -166,6 +167,10 @@ Server *server_start(const ServerOptions *options, GError **error) {
     /* A closed connection or a limit on file size must be an error, not the end of the process. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    /* Left to itself, glibc raises both after a large fit, and each thread then keeps up to 64 MB for good.
+     */
+    mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
+    mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
     const char *token = g_getenv("TERCET_ADMIN_TOKEN");
     g_autoptr(Server) server = g_new(Server, 1);
     *server = (Server){

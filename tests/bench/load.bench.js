@@ -3,12 +3,13 @@
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, statfsSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync, statfsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:net";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
+import { cpuSeconds, memoryMb, untilIdle } from "../support/process.js";
 import { eventually, serve } from "../support/server.js";
 import { binary, scratch, tercetJson } from "../support/tercet.js";
 
@@ -18,16 +19,11 @@ const targets = { ratio: 0.2, adaptive: 0.8, idleMb: 50 };
 const build = path.dirname(binary);
 const TMPFS = 0x01021994;
 
-function cpuSeconds(pid) {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
-  return (Number(fields[11]) + Number(fields[12])) / 100;
-}
-
 async function load({ port, pid }, ...mode) {
-  const before = cpuSeconds(pid);
+  const before = cpuSeconds({ pid });
   const client = path.join(build, "tests/bench/load_client");
   const { stdout } = await promisify(execFile)(client, [port, "load", connections, seconds, ...mode].map(String));
-  return { ...JSON.parse(stdout), serverCpuSeconds: cpuSeconds(pid) - before };
+  return { ...JSON.parse(stdout), serverCpuSeconds: cpuSeconds({ pid }) - before };
 }
 
 async function freePort() {
@@ -63,19 +59,6 @@ async function measureNginx() {
   }
 }
 
-/** A forecast may run for a while after the last answer. */
-async function untilIdle(pid) {
-  for (let busy = true; busy;) {
-    const before = cpuSeconds(pid);
-    await sleep(5000);
-    busy = cpuSeconds(pid) - before > 0.1;
-  }
-}
-
-function memoryMb(pid, field) {
-  return readFileSync(`/proc/${pid}/status`, "utf8").match(new RegExp(`${field}:\\s+(\\d+) kB`))[1] / 1024;
-}
-
 async function measureTercet(folder, sampler) {
   assert.notEqual(statfsSync(folder).type, TMPFS, `${folder} is in memory, where syncing costs nothing`);
   const { study } = await tercetJson(["init", path.join(folder, "load")]);
@@ -85,7 +68,7 @@ async function measureTercet(folder, sampler) {
   const server = await serve({ after() {} }, [study], { data: path.join(folder, "data") });
   try {
     await sleep(500);
-    const idleBefore = memoryMb(server.pid, "VmRSS");
+    const idleBefore = memoryMb(server, "VmRSS");
     let running = true;
     const finished = load(server).finally(() => (running = false));
     const losses = new Set();
@@ -103,14 +86,14 @@ async function measureTercet(folder, sampler) {
     const catchUpSeconds = (performance.now() - endedAt) / 1000;
     assert.equal(status.answers, result.answers, "stored and acknowledged answers differ");
     assert.ok(losses.size > 0, "no refit finished during the load");
-    await untilIdle(server.pid);
+    await untilIdle(server);
     return {
       ...result,
       refits: losses.size,
       adaptive: status.questions.reduce((sum, { adaptive }) => sum + adaptive, 0),
       catchUpSeconds,
       accuracy: status.questions.find(({ type }) => type === "triplet").test_accuracy,
-      memory: { idleBefore, peak: memoryMb(server.pid, "VmHWM"), idleAfter: memoryMb(server.pid, "VmRSS") },
+      memory: { idleBefore, peak: memoryMb(server, "VmHWM"), idleAfter: memoryMb(server, "VmRSS") },
     };
   } finally {
     await server.stop();

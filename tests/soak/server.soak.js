@@ -1,7 +1,7 @@
 // The server with many connections, and over many requests. It talks to loopback only.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { json } from "node:stream/consumers";
@@ -9,6 +9,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
+import { memoryMb, untilIdle } from "../support/process.js";
 import { adminToken, eventually, serve, wordStudy } from "../support/server.js";
 import { dial } from "../support/sockets.js";
 import { binary } from "../support/tercet.js";
@@ -26,9 +27,6 @@ async function start(t, trials, args) {
   t.after(() => server.stop().finally(() => rmSync(data, { recursive: true })));
   return server;
 }
-
-const memoryMb = ({ pid }, field) =>
-  Math.round(readFileSync(`/proc/${pid}/status`, "utf8").match(new RegExp(`${field}:\\s+(\\d+) kB`))[1] / 1024);
 
 async function connections(server) {
   const { text } = await server.request("GET", "/metrics", { token: adminToken });
@@ -101,18 +99,21 @@ test(`${STALLED} stalled connections do not hold up the others`, async (t) => {
 test(`memory is flat over ${REQUESTS} requests`, async (t) => {
   const server = await start(t, 200);
   const client = path.join(build, "tests/bench/load_client");
-  const seconds = Math.ceil(REQUESTS / 500_000);
+  const seconds = Math.ceil(REQUESTS / 1_000_000);
   const levels = [];
   let requests = 0;
   let answers = 0;
-  while (requests < REQUESTS || levels.length < 4) {
-    const run = JSON.parse((await promisify(execFile)(client, [server.port, "s", "256", String(seconds)])).stdout);
-    requests += run.replies;
-    answers += run.answers;
+  for (const share of [0.1, 0.4, 0.7, 1]) {
+    while (requests < share * REQUESTS) {
+      const run = JSON.parse((await promisify(execFile)(client, [server.port, "s", "256", String(seconds)])).stdout);
+      requests += run.replies;
+      answers += run.answers;
+    }
     await eventually(async () => (await server.admin("/api/studies/s/status")).fit.answers === answers, 1_800_000);
-    await sleep(3000 + answers / 250); // until the live fit has let go of its copy of the answers
+    await sleep(answers / 250); // until the live fit has let go of its copy of the answers
+    await untilIdle(server);
     levels.push(memoryMb(server, "VmRSS"));
   }
-  t.diagnostic(`${requests} requests; at rest after each round: ${levels.join(", ")} MB`);
-  assert.ok(levels.at(-1) < levels[1] + 16);
+  t.diagnostic(`${requests} requests; at rest ${levels.join(", ")} MB; at the peak ${memoryMb(server, "VmHWM")}`);
+  assert.ok(levels.at(-1) < levels[0] + 16);
 });
