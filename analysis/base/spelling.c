@@ -3,7 +3,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { LONGEST = 64 };
+enum { LONGEST = 64, SHORTEST_START = 3, MOST_LISTED = 50 };
 
 static bool same_letter(char a, char b) {
     return g_ascii_tolower(a) == g_ascii_tolower(b);
@@ -31,8 +31,11 @@ char *spelling_advice(const char *word, const GPtrArray *known) {
     size_t least = SIZE_MAX;
     for (size_t i = 0; i < known->len; i++) {
         const char *candidate = known->pdata[i];
-        const size_t distance = edit_distance(word, candidate);
-        if (distance < least && 3 * distance <= 2 * MAX(strlen(word), strlen(candidate))) {
+        const size_t length = strlen(word);
+        /* The start of a name is as near as one slip. */
+        const bool starts = length >= SHORTEST_START && g_ascii_strncasecmp(word, candidate, length) == 0;
+        const size_t distance = MIN(edit_distance(word, candidate), starts ? 1 : SIZE_MAX);
+        if (distance < least && 2 * distance <= MAX(length, strlen(candidate))) {
             nearest = candidate;
             least = distance;
         }
@@ -40,7 +43,9 @@ char *spelling_advice(const char *word, const GPtrArray *known) {
     if (nearest)
         return g_strdup_printf("did you mean \"%s\"?", nearest);
     GString *advice = g_string_new("use one of");
-    for (size_t i = 0; i < known->len; i++)
+    for (size_t i = 0; i < MIN(known->len, MOST_LISTED); i++)
         g_string_append_printf(advice, "%s %s", i ? "," : "", (const char *)known->pdata[i]);
+    if (known->len > MOST_LISTED)
+        g_string_append_printf(advice, " and %u more", known->len - MOST_LISTED);
     return g_string_free(advice, false);
 }

@@ -9,6 +9,7 @@ static void free_column(void *data) {
     FrameColumn *column = data;
     g_free(column->name);
     g_free(column->texts);
+    g_free(column->unselected);
     g_free(column->numbers);
     g_free(column->fault);
     g_free(column);
@@ -24,20 +25,38 @@ void frame_free(Frame *frame) {
     g_free(frame);
 }
 
-static bool has_only_names(const Table *table) {
+/* 0 if any is a number. */
+static size_t count_names(const Table *table) {
     size_t names = 0;
     for (char **name = table->names; *name; name++) {
         if (**name && !(*name)[strspn(*name, "0123456789+-.,:/ ")])
-            return false;
+            return 0;
         names += **name != '\0';
     }
-    return names >= 2;
+    return names;
+}
+
+static bool has_only_names(const Table *table) {
+    return count_names(table) >= 2;
+}
+
+/* A lone name further down could be a stray word, and one with a separator a row that was split wrongly. */
+static bool has_one_name(const Table *table) {
+    return table->title_rows == 0 && table->names[0] && !table->names[1] && count_names(table) == 1 &&
+           !strpbrk(table->names[0], ",;\t");
 }
 
 static Table *open_table(const char *path, const char *encoding, GError **error) {
+    if (g_str_has_suffix(path, ".npy"))
+        return tercet_fail(error, TERCET_ERROR_INPUT,
+                           "%s is an array, whose columns have no names; `tercet compare --save-components` "
+                           "turns it into a table of a few components",
+                           path),
+               NULL;
     g_autoptr(Table) table = table_open(path, encoding, error);
     if (!table || (!table_find_header(table, has_item_column, "", NULL) &&
-                   !table_find_header(table, has_only_names, "at least two column names", error)))
+                   !table_find_header(table, has_only_names, "", NULL) &&
+                   !table_find_header(table, has_one_name, "a name for each column", error)))
         return NULL;
     if (table->width <= FRAME_MAX_COLUMNS)
         return g_steal_pointer(&table);
@@ -231,6 +250,28 @@ void frame_take_rows(Frame *frame, const size_t *rows, size_t count) {
     }
     frame->lines = take(frame->lines, sizeof(size_t), &(size_t){0}, rows, count);
     frame->rows = count;
+}
+
+void frame_select_rows(Frame *frame, const size_t *rows, size_t count) {
+    if (!frame->unselected_rows) {
+        frame->unselected_rows = frame->rows;
+        for (size_t i = 0; i < frame->columns->len; i++) {
+            FrameColumn *column = frame->columns->pdata[i];
+            if (!column->numbers)
+                column->unselected = g_memdup2(column->texts, frame->rows * sizeof(char *));
+        }
+    }
+    frame_take_rows(frame, rows, count);
+}
+
+Names *frame_levels(const Frame *frame, const FrameColumn *column) {
+    const char **texts = column->unselected ? column->unselected : column->texts;
+    const size_t rows = column->unselected ? frame->unselected_rows : frame->rows;
+    Names *levels = names_new();
+    for (size_t row = 0; row < rows; row++)
+        if (texts[row])
+            names_add(levels, texts[row]);
+    return levels;
 }
 
 void frame_add(Frame *frame, FrameColumn *column) {

@@ -8,21 +8,23 @@
 
 typedef struct {
     char *name;
-    const char **texts; /* as written; NULL where missing */
-    double *numbers;    /* NaN where missing; NULL unless every cell is a number or missing */
-    char *fault;        /* where numbers and text are mixed: names the first cell that is no number */
-    bool ambiguous;     /* another column has the same name and other values */
+    const char **texts;      /* as written; NULL where missing */
+    double *numbers;         /* NaN where missing; NULL unless every cell is a number or missing */
+    char *fault;             /* where numbers and text are mixed: names the first cell that is no number */
+    const char **unselected; /* the texts of words before frame_select_rows, or NULL */
+    bool ambiguous;          /* another column has the same name and other values */
 } FrameColumn;
 
 typedef struct {
     char *name; /* of the first file, for messages */
-    size_t rows;
+    size_t rows, unselected_rows;
     size_t *lines;      /* of each row in that file */
     GPtrArray *columns; /* of FrameColumn */
     GPtrArray *strings; /* of GStringChunk, which hold the texts */
 } Frame;
 
-/* The header is the first row with an `item` column, or else with two names and no number. */
+/* The header is the first row with an `item` column, or else with two names and no number. A table of one
+ * column has it at the very top. */
 Frame *frame_read(const char *path, const char *encoding, GError **error);
 void frame_free(Frame *frame);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frame, frame_free)
@@ -41,6 +43,11 @@ const FrameColumn *frame_need(const Frame *frame, const char *name, GError **err
 
 /* Row i becomes the old row rows[i]; SIZE_MAX makes a row of gaps. */
 void frame_take_rows(Frame *frame, const size_t *rows, size_t count);
+
+/* The same, once all tables are joined, such that frame_levels stays as it was. */
+void frame_select_rows(Frame *frame, const size_t *rows, size_t count);
+/* A column's values, each once. */
+Names *frame_levels(const Frame *frame, const FrameColumn *column);
 
 /* Takes the column. One whose name the frame has already is dropped, and makes the first ambiguous unless
  * the first holds all of its values. */

@@ -145,6 +145,47 @@ static const char *shared_key(const Frame *a, const Frame *b, char **by) {
     return NULL;
 }
 
+/* The first column of `other` in which most cells name items of `frame`, or NULL. */
+static const FrameColumn *find_item_names(const Frame *frame, const Frame *other) {
+    const FrameColumn *items = frame_find(frame, "item");
+    g_autoptr(GHashTable) known = items ? index_loosely(items, frame->rows) : NULL;
+    for (size_t i = 0; known && i < other->columns->len; i++) {
+        const FrameColumn *column = other->columns->pdata[i],
+                          as_items = {items->name, .texts = column->texts};
+        size_t found = 0;
+        for (size_t row = 0; row < other->rows; row++) {
+            g_autofree char *key = column->texts[row] ? loose_key(&as_items, row) : NULL;
+            found += key && g_hash_table_contains(known, key);
+        }
+        if (2 * found > other->rows)
+            return column;
+    }
+    return NULL;
+}
+
+static bool refuse_join(const Frame *frame, const GPtrArray *waiting, GError **error) {
+    for (size_t i = 0; i < waiting->len; i++) {
+        const Frame *other = waiting->pdata[i];
+        const FrameColumn *names = find_item_names(frame, other);
+        if (names)
+            return tercet_fail(error, TERCET_ERROR_INPUT,
+                               "%s has no column `item`; rename \"%s\", which holds the items' names",
+                               other->name, names->name);
+    }
+    const Frame *other = waiting->pdata[0];
+    for (size_t i = 0; i < other->columns->len; i++) {
+        const char *name = ((const FrameColumn *)other->columns->pdata[i])->name;
+        if (frame_find(frame, name))
+            return tercet_fail(error, TERCET_ERROR_INPUT,
+                               "%s shares no item column with the other tables; name a column that joins it, "
+                               "as in --by '%s'",
+                               other->name, name);
+    }
+    return tercet_fail(error, TERCET_ERROR_INPUT,
+                       "%s shares no column with the other tables; it needs `item`, or one to join it --by",
+                       other->name);
+}
+
 static void clear_unmatched(void *data) {
     g_free(((Unmatched *)data)->table);
     g_free(((Unmatched *)data)->column);
@@ -170,12 +211,8 @@ Frame *frame_join(char **sources, size_t count, char **by, const char *encoding,
         const char *key = NULL;
         while (next < waiting->len && !(key = shared_key(frame, waiting->pdata[next], by)))
             next++;
-        if (!key)
-            tercet_fail(error, TERCET_ERROR_INPUT,
-                        "%s shares no item column with the other tables; name a column that joins it, as in "
-                        "--by child",
-                        ((Frame *)waiting->pdata[0])->name);
-        if (!key || !join(frame, waiting->pdata[next], key, *unmatched, error))
+        if (!(key ? join(frame, waiting->pdata[next], key, *unmatched, error)
+                  : refuse_join(frame, waiting, error)))
             return NULL;
         g_ptr_array_remove_index(waiting, next);
     }

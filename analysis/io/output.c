@@ -46,7 +46,15 @@ static FILE *open_draft(Output *output, const struct stat *replaced) {
     return fdopen(descriptor, "w");
 }
 
+bool output_check_name(const char *path, GError **error) {
+    return !g_regex_match_simple("\\.(xlsx?|ods|rds|rdata|sav|dta|mat)$", path, G_REGEX_CASELESS, 0) ||
+           tercet_fail(error, TERCET_ERROR_USAGE,
+                       "cannot write %s: tables are written as CSV, so end its name with .csv", path);
+}
+
 Output *output_open(const char *path, GError **error) {
+    if (!output_check_name(path, error))
+        return NULL;
     g_autoptr(Output) output = g_new0(Output, 1);
     const bool dash = g_str_equal(path, "-");
     output->name = g_strdup(dash ? "standard output" : path);

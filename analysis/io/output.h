@@ -6,7 +6,10 @@
 
 typedef struct Output Output;
 
-/* "-" is standard output. */
+/* Fails for the name of a workbook or a statistics package's file, which its program could not open. */
+G_GNUC_WARN_UNUSED_RESULT bool output_check_name(const char *path, GError **error);
+
+/* "-" is standard output. Checks the name. */
 Output *output_open(const char *path, GError **error);
 FILE *output_file(const Output *output);
 /* Reports any write error so far, and otherwise moves the finished file into place. */

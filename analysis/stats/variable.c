@@ -1,5 +1,6 @@
 #include "stats/variable.h"
 
+#include "base/spelling.h"
 #include "stats/moments.h"
 
 typedef struct {
@@ -185,6 +186,23 @@ static bool check_spelling(const Scope *scope, const Expression *name, const Var
     return true;
 }
 
+/* `medium != "papre"` would quietly keep every row. */
+static bool check_level(const Scope *scope, const Expression *name, const Expression *wanted) {
+    const FrameColumn *column = name->kind == EXPRESSION_NAME && wanted->kind == EXPRESSION_TEXT
+                                    ? frame_find(scope->frame, name->word)
+                                    : NULL;
+    g_autoptr(Names) levels = column ? frame_levels(scope->frame, column) : NULL;
+    if (!levels || !names_count(levels) || names_find(levels, wanted->word) != NAMES_NONE)
+        return true;
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    for (uint32_t i = 0; i < names_count(levels); i++)
+        g_ptr_array_add(known, (char *)names_get(levels, i));
+    g_autofree char *advice = spelling_advice(wanted->word, known);
+    return tercet_fail(scope->error, TERCET_ERROR_INPUT,
+                       "%s is never %s; %s (factor(%s) allows a level that no row has)", name->label,
+                       wanted->label, advice, name->label);
+}
+
 /* Whether `left` equals any of the options; NA where it is missing, unless `in_set`. */
 static Variable *equals_any(const Scope *scope, const Expression *left, Expression *const *options,
                             size_t count, bool in_set) {
@@ -198,7 +216,8 @@ static Variable *equals_any(const Scope *scope, const Expression *left, Expressi
         if (!numeric && !(a->texts && b->texts))
             return refuse(scope, left, "is compared with a value of another kind: one is text, one a number");
         if (!numeric &&
-            !(check_spelling(scope, left, a, options[i]) && check_spelling(scope, options[i], b, left)))
+            !(check_spelling(scope, left, a, options[i]) && check_spelling(scope, options[i], b, left) &&
+              check_level(scope, left, options[i]) && check_level(scope, options[i], left)))
             return NULL;
         for (size_t row = 0; row < scope->frame->rows; row++)
             if (variable_is_missing(a, row) || variable_is_missing(b, row))
@@ -346,6 +365,6 @@ bool variable_select_rows(Frame *frame, const char *condition, size_t *undecided
             ++*undecided;
         else if (wanted->numbers[row] != 0)
             rows[count++] = row;
-    frame_take_rows(frame, rows, count);
+    frame_select_rows(frame, rows, count);
     return count || tercet_fail(error, TERCET_ERROR_INPUT, "no row has %s", expression->label);
 }

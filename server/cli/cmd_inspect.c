@@ -119,6 +119,8 @@ static Names *values_of(const FrameColumn *column, size_t rows, size_t *missing)
 static json_t *describe_table(const Inspection *inspection, const Frame *frame, bool all_numbers) {
     const FrameColumn *keys = frame_find(frame, "item");
     cli_say(inspection->cli, "Table         %zu rows\n", frame->rows);
+    if (!keys && inspection->study)
+        cli_say(inspection->cli, "%14swithout a column `item`, so no item is matched\n", "");
     json_t *columns = json_array();
     size_t missing;
     for (size_t i = 0; i < frame->columns->len; i++) {

@@ -185,3 +185,36 @@ test("a condition cannot miss rows by their spelling, or by a chain of compariso
   ])
     assert.equal((await regress(files, "t.csv", "y ~ x", "--where", condition)).rows_deselected, left);
 });
+
+test("a table of one column is read, with its header at the top", async () => {
+  const cwd = scratch({ "y.csv": "y\n1\n2\n4\n5\n", "bare.csv": "1\nNA\n2\n4\n" });
+  const fit = await tercetJson(["regress", "y.csv", "y ~ 1", "--folds", 2], { cwd });
+  assertNear(fit.terms["(Intercept)"].estimate, 3, 1e-12);
+  await assertRefused(cwd, ["bare.csv", "y ~ 1"], /no header with a name for each column/);
+});
+
+test("a level that no row has, an array and a table that cannot be joined are explained", async () => {
+  const cwd = scratch({
+    "t.csv":
+      "item,y,medium,Child ID\na.png,1,paper,1\nb.png,3,paper,1\nc.png,2,pen,2\nd.png,5,finger,2\ne.png,4,paper,3\n",
+    "files.csv": "Filename,z\na.jpg,1\nb.jpg,2\nc.jpg,4\n",
+    "children.csv": "Child ID,Age (months)\n1,50\n2,60\n3,70\n",
+    "x.npy": "",
+  });
+  for (const [args, message] of [
+    [["y ~ 1", "--where", 'medium != "papre"'], /medium is never "papre"; did you mean "paper"/],
+    [["y ~ 1", "--where", 'medium %in% c("paper", "ink")'], /never "ink"; use one of paper, pen, finger/],
+    [['y ~ I("papre" == medium)'], /never "papre"/],
+    [["x.npy", "y ~ 1"], /x\.npy is an array/],
+    [["children.csv", "files.csv", "y ~ z"], /files\.csv has no column `item`; rename "Filename"/],
+    [["children.csv", "y ~ 1"], /--by 'Child ID'/],
+    [["children.csv", "--by", "Child ID", "y ~ Age"], /did you mean "Age \(months\)"/],
+    [["y ~ 1", "-o", "table.xlsx"], /written as CSV/],
+  ])
+    await assertRefused(cwd, ["t.csv", ...args], message);
+  const rows = async (...conditions) =>
+    (await tercetJson(["regress", "t.csv", "y ~ 1", "--folds", 2, ...conditions.map((c) => `--where=${c}`)], { cwd }))
+      .n;
+  assert.equal(await rows("y < 5", 'medium != "finger"'), 4, "a level counts though an earlier condition removed it");
+  assert.equal(await rows('factor(medium) != "ink"'), 5);
+});

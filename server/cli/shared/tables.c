@@ -70,8 +70,10 @@ bool tables_open(Tables *tables, GError **error) {
     const char *dot = strrchr(tables->path, '.');
     if (dot && g_ascii_strcasecmp(dot, ".csv") == 0)
         return (tables->file = open_file(tables, tables->path, 1, error)) != NULL;
-    return !g_file_test(tables->path, G_FILE_TEST_IS_REGULAR) ||
-           tercet_fail(error, TERCET_ERROR_USAGE, "-o %s is neither a folder nor a .csv file", tables->path);
+    return output_check_name(tables->path, error) &&
+           (!g_file_test(tables->path, G_FILE_TEST_IS_REGULAR) ||
+            tercet_fail(error, TERCET_ERROR_USAGE, "-o %s is neither a folder nor a .csv file",
+                        tables->path));
 }
 
 ResultTable *tables_add(Tables *tables, const char *name, const char *title, const char *columns) {
@@ -200,7 +202,7 @@ static void say_table(const Cli *cli, const ResultTable *table) {
         cli_say(cli, "%s\n", g_strchomp(line->str));
     }
     if (rows < total)
-        cli_say(cli, "  and %zu more rows, which -o and --json give\n", total - rows);
+        cli_say(cli, "  and %zu more, which -o and --json give\n", total - rows);
     cli_say(cli, "%s", table->notes->str);
 }
 
@@ -219,7 +221,7 @@ bool tables_finish(Tables *tables, json_t *result, GError **error) {
             say_table(tables->cli, table);
     }
     if (tables->path)
-        cli_say(tables->cli, "\nWrote %s\n", tables->path);
+        cli_say(tables->cli, "\nWrote the %s to %s\n", tables->file ? "first table" : "tables", tables->path);
     json_object_set_new(result, "tables", all);
     json_object_set_new(result, "captions", captions);
     return cli_result(tables->cli, result);
