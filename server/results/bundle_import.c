@@ -4,6 +4,7 @@
 #include "results/bundle_rows.h"
 #include "store/folder.h"
 #include "store/imports.h"
+#include "store/unused_media.h"
 #include "study/apply.h"
 #include "study/exclusion.h"
 
@@ -212,6 +213,7 @@ static bool restore_unpacked(Restore *restore, char **name, ImportReport *report
 }
 
 bool bundle_import(Store *store, const char *path, char **name, ImportReport *report, GError **error) {
+    G_GNUC_UNUSED g_auto(MediaHold) hold = media_hold(store_folder(store));
     g_auto(Restore) restore = {store, g_dir_make_tmp("tercet-XXXXXX", error), .items = names_new(),
                                .names = names_new(),
                                .newcomers = g_array_new(false, false, sizeof(Newcomer))};

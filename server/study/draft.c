@@ -2,6 +2,7 @@
 
 #include "media/stimuli.h"
 #include "store/folder.h"
+#include "store/unused_media.h"
 #include "study/category.h"
 #include "study/item_columns.h"
 #include "study/kept.h"
@@ -241,9 +242,12 @@ Draft *draft_new(StudyFile *file) {
     if (!file)
         return NULL;
     Draft *draft = g_new(Draft, 1);
-    *draft =
-        (Draft){file, names_new(), g_ptr_array_new_with_free_func(g_free),
-                g_new(Task, json_array_size(json_object_get(file->settings, "tasks"))), .notes = file->notes};
+    *draft = (Draft){file,
+                     names_new(),
+                     g_ptr_array_new_with_free_func(g_free),
+                     g_new(Task, json_array_size(json_object_get(file->settings, "tasks"))),
+                     .notes = file->notes,
+                     .media_hold = -1};
     return draft;
 }
 
@@ -255,6 +259,8 @@ Draft *draft_revise(StudyFile *file, const Draft *kept, const char *folder, GErr
     g_autoptr(Draft) draft = draft_new(file);
     if (!draft)
         return NULL;
+    if (folder)
+        draft->media_hold = media_hold(folder);
     const json_t *tasks = json_object_get(file->settings, "tasks");
     for (size_t i = 0; i < json_array_size(tasks); i++) {
         json_t *settings = json_array_get(tasks, i);
@@ -285,6 +291,8 @@ void draft_free(Draft *draft) {
     for (size_t i = 0; i < draft->task_count; i++)
         task_clear(&draft->tasks[i]);
     g_free(draft->tasks);
+    if (draft->media_hold >= 0)
+        close(draft->media_hold);
 
     g_free(draft);
 }

@@ -12,6 +12,7 @@ typedef struct {
     Task *tasks;           /* with items as indices into those two, and validation lists only from files */
     size_t task_count;
     GPtrArray *notes;   /* the file's, with more about the items */
+    int media_hold;     /* see store/unused_media.h */
     Hex128 fingerprint; /* changes with the file or with any item */
 } Draft;
 

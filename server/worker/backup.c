@@ -4,6 +4,7 @@
 #include "store/folder.h"
 #include "store/participants.h"
 #include "store/studies.h"
+#include "store/unused_media.h"
 #include "system/thread.h"
 #include "worker/run.h"
 
@@ -183,6 +184,7 @@ json_t *backup_write(const char *data, const char *path, const atomic_bool *stop
     const int claim = folder_claim(work, "lock", "another backup", error);
     if (claim < 0)
         return NULL;
+    G_GNUC_UNUSED g_auto(MediaHold) hold = media_hold(data);
     json_t *description = write_by_way_of(store, work, path, stop, error);
     folder_remove(work);
     close(claim);

@@ -1,6 +1,7 @@
 #include "worker/runner.h"
 
 #include "store/folder.h"
+#include "store/unused_media.h"
 #include "system/thread.h"
 #include "worker/child.h"
 #include "worker/run.h"
@@ -22,7 +23,7 @@ typedef struct {
 } Queue;
 
 struct Runner {
-    char *folder, *inbox, *analyses;
+    char *folder, *inbox, *analyses, *data;
     Queue queues[2];
     pthread_mutex_t lock;
     pthread_cond_t wake;
@@ -103,7 +104,9 @@ static void *work(void *queue) {
             pthread_cond_wait(&runner->wake, &runner->lock);
             continue;
         }
+        const time_t began = time(NULL);
         run->state = run->unwanted ? CANCELLED : execute(runner, run);
+        const bool may_leave_files = !run->about && run->state != DONE;
         if (runner->stopping && run->state == CANCELLED)
             run_mark_interrupted(run);
         run_discard_unfinished(run);
@@ -114,6 +117,11 @@ static void *work(void *queue) {
         }
         if (count_runs(runner, DONE, CANCELLED, &run) > MAX_KEPT)
             g_ptr_array_remove(runner->runs, run);
+        if (may_leave_files) {
+            pthread_mutex_unlock(&runner->lock);
+            media_remove_unused(runner->data, began);
+            pthread_mutex_lock(&runner->lock);
+        }
     }
     pthread_mutex_unlock(&runner->lock);
     return NULL;
@@ -148,6 +156,7 @@ Runner *runner_start(const char *data, GError **error) {
     *runner = (Runner){g_steal_pointer(&folder),
                        g_steal_pointer(&inbox),
                        g_build_filename(absolute, RUNNER_ANALYSES, NULL),
+                       g_strdup(absolute),
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .wake = PTHREAD_COND_INITIALIZER,
                        .runs = g_ptr_array_new_with_free_func((GDestroyNotify)run_free)};
@@ -175,6 +184,7 @@ void runner_free(Runner *runner) {
     folder_remove(runner->folder);
     g_free(runner->inbox);
     g_free(runner->analyses);
+    g_free(runner->data);
     g_free(runner->folder);
     g_free(runner);
 }

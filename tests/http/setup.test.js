@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { appendFileSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
@@ -222,4 +222,20 @@ test("a restart undoes nothing that was done in the dashboard", async (t) => {
   writeFileSync(file, source);
   assert.match(await restart(), /takes over from the dashboard/);
   assert.equal((await setup(server)).edited, false);
+});
+
+test("an upload that does not go through leaves no files behind", async (t) => {
+  const server = await serve(t, []);
+  const media = path.join(server.data, "media");
+  await made(server, "", { source: yaml(), into: "images/" }, zip(pictures("abcde")));
+  writeFileSync(path.join(media, "old.svg"), "of a database that was put aside");
+  utimesSync(path.join(media, "old.svg"), 1, 1);
+  const before = readdirSync(media).sort();
+  assert.equal(before.length, 6);
+  // The second task is refused only once the items have been stored.
+  const source = `${yaml("trials: 6", "images/", "other")}  - { type: pair, trials: 1, items: absent/ }\n`;
+  const { error } = await job(server, "", { source, into: "images/" }, zip(pictures("abcdefgh")));
+  assert.match(error, /absent/);
+  await eventually(() => readdirSync(media).length === before.length);
+  assert.deepEqual(readdirSync(media).sort(), before);
 });
