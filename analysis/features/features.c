@@ -5,6 +5,7 @@
 static const FeatureKind kinds[] = {
     {"hu", "hu_h", METRIC_HU, features_hu},
     {"hu-page", "hu_page_h", METRIC_HU_CUTOFF, features_hu_page},
+    {"hu-root", "hu_root_h", METRIC_EUCLIDEAN, features_hu_root},
     {"low", "low_px", METRIC_COSINE, features_low},
     {"high", "high_px", METRIC_COSINE, features_high},
     {"overlap", "overlap_px", METRIC_OVERLAP, features_overlap},

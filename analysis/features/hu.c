@@ -99,3 +99,15 @@ Features *features_hu(const FeatureRequest *request, GError **error) {
 Features *features_hu_page(const FeatureRequest *request, GError **error) {
     return moments_of(request, 0, error);
 }
+
+/* Each invariant is a product of so many moments, so its root is on their scale. Unlike 1 / log |h|, a root
+ * has no pole. */
+Features *features_hu_root(const FeatureRequest *request, GError **error) {
+    static const double degrees[HU_MOMENTS] = {1, 2, 2, 2, 4, 3, 4};
+    Features *features = features_hu(request, error);
+    for (size_t i = 0; features && i < features->values->rows * HU_MOMENTS; i++) {
+        double *h = &features->values->data[i];
+        *h = copysign(pow(fabs(*h), 1 / degrees[i % HU_MOMENTS]), *h);
+    }
+    return features;
+}

@@ -6,6 +6,7 @@ enum { HU_MOMENTS = 7 };
 
 Features *features_hu(const FeatureRequest *request, GError **error);
 Features *features_hu_page(const FeatureRequest *request, GError **error);
+Features *features_hu_root(const FeatureRequest *request, GError **error);
 Features *features_low(const FeatureRequest *request, GError **error);
 Features *features_high(const FeatureRequest *request, GError **error);
 Features *features_overlap(const FeatureRequest *request, GError **error);

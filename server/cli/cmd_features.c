@@ -188,6 +188,7 @@ const Command command_features = {
         "IMAGES is a folder or ZIP. The kinds:\n"
         "  hu        seven Hu moments of the ink, the same at any position, size and angle\n"
         "  hu-page   those of the white page, as Mukherjee and Rogers computed them\n"
+        "  hu-root   the roots of those of the ink, which are steadier for line drawings\n"
         "  low       the image blurred to 10 cycles across\n"
         "  high      the detail that this blurring takes away\n"
         "  overlap   the silhouette: closed outlines are filled, and open ones named\n"

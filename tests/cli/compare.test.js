@@ -140,3 +140,13 @@ test("--pool treats two conditions as one, as in every other command", async () 
   assert.match((await tercet(args, folder)).stderr, /give --pool/);
   assert.equal((await tercetJson([...args, "--pool"], folder)).scored.answers, 2);
 });
+
+test("an item on which the held-out r2 hangs is named", async () => {
+  const far = table("value", ([a, b, c, d]) => (a + b + c + d === 4 ? 500 : a));
+  const folder = inFolder({ "far.csv": far });
+  const args = ["compare", "embedding.csv", "--with", "a=a.csv", "--with", "far=far.csv", "--route", "features"];
+  const { captions, models } = await tercetJson(args, folder);
+  assert.ok(models.far.held_out_r2 < -10);
+  assert.match(captions.models.notes, /^far's held-out r2 hangs on one item: i15 .*\n$/);
+  assert.equal((await tercetJson([...args, "--drop", "i15"], folder)).captions.models.notes, "");
+});

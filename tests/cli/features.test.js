@@ -23,6 +23,11 @@ test("features writes item and a column for each value, or a .npy with its rows"
   );
   for (const row of rows) assertNear(Number(row.hu_h1), (99 + 15) / 480, 1e-12);
 
+  // The second invariant of a bar is the square of the difference between its two variances.
+  await tercetJson(["features", "scans", "--kind", "hu-root", "-o", "roots.csv"], { cwd });
+  for (const row of parseCsv(readFileSync(path.join(cwd, "roots.csv"), "utf8")))
+    assertNear(Number(row.hu_root_h2), (99 - 15) / 480, 1e-12);
+
   await tercetJson(["features", "scans", "--kind", "hu", "-o", "hu.npy"], { cwd });
   const npy = readFileSync(path.join(cwd, "hu.npy"));
   assert.match(npy.toString("latin1", 10, 128), /^{'descr': '<f8', 'fortran_order': False, 'shape': \(2, 7\), } +\n$/);

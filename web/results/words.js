@@ -10,6 +10,7 @@ export const MODEL_TITLES = {
   clip: "CLIP",
   hu: "Hu moments",
   "hu-page": "Hu moments of the page",
+  "hu-root": "Roots of Hu moments",
   low: "Low frequencies",
   high: "High frequencies",
   overlap: "Overlap",

@@ -1,5 +1,6 @@
 /* tercet compare: the regressions of the embedding on one candidate at a time, and on several together. */
 #include "cli/compare/comparison.h"
+#include "features/metric.h"
 #include "stats/estimate.h"
 #include "stats/procrustes.h"
 
@@ -48,6 +49,27 @@ static void add_dimensions(ResultTable *table, const char *name, const Matrix *d
 
 #define FIT_COLUMNS "r2:f adjusted_r2:f held_out_r2:f f:f df:i residual_df:i p:p"
 
+/* A model that sets one item far from all the others has to extrapolate to it, and can miss by any amount. */
+static void note_wild_prediction(const Comparison *comparison, const Candidate *candidate,
+                                 ResultTable *table) {
+    const Explanation *e = candidate->explanation;
+    uint32_t worst = 0;
+    double missed = 0;
+    for (uint32_t i = 0; i < e->targets->rows; i++) {
+        missed += e->errors[i];
+        if (e->errors[i] > e->errors[worst])
+            worst = i;
+    }
+    if (2 * e->errors[worst] > MAX(missed, e->total))
+        tables_note(table,
+                    "%s's held-out r2 hangs on one item: %s is far from the others in that model, and has "
+                    "%.0f%% of its held-out error.%s",
+                    candidate->name, names_get(comparison->items, worst), 100 * e->errors[worst] / missed,
+                    g_strcmp0(candidate->metric, metric_name(METRIC_HU)) == 0
+                        ? " This distance explodes where a moment is near 1; that of hu-root does not."
+                        : "");
+}
+
 static void report_candidate(const Comparison *comparison, const Candidate *candidate, ResultTable *table) {
     const CompareOptions *options = &comparison->options;
     const Explanation *e = candidate->explanation;
@@ -59,6 +81,7 @@ static void report_candidate(const Comparison *comparison, const Candidate *cand
     if (components->values && count > (size_t)options->dims)
         tables_note(table, "%s keeps %zu components, because they are equally strong.", candidate->name,
                     count);
+    note_wild_prediction(comparison, candidate, table);
     json_t *values = json_array();
     for (size_t k = 0; components->values && k < count; k++)
         json_array_append_new(values, json_measure(components->values[k]));

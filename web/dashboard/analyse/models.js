@@ -9,6 +9,7 @@ export const PAPER_NETWORKS = ["alexnet", "vgg19", "resnet18", "vit", "clip"];
 const RESERVED = ["embedding", "base", "all"];
 const MEASURES = {
   hu: "whatever the place, size or angle",
+  "hu-root": "the same, and steadier for line drawings",
   "hu-page": "as in Mukherjee and Rogers",
   low: "coarse layout",
   high: "fine detail",
