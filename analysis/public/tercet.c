@@ -56,8 +56,8 @@ static TercetJudgments *read_judgments(const char *path, TercetKind kind, const 
 
     char threshold[G_ASCII_DTOSTR_BUF_SIZE];
     g_ascii_dtostr(threshold, sizeof threshold, zero_if_none(options->min_mean_rt_ms));
-    const SelectionOptions wanted = {(char *)options->task, (char *)options->condition, options->pool,
-                                     options->min_mean_rt_ms != 0 ? threshold : NULL};
+    const SelectionOptions wanted = {(char *)options->task, (char *)options->condition, .pool = options->pool,
+                                     .min_mean_rt_ms = options->min_mean_rt_ms != 0 ? threshold : NULL};
     g_autoptr(Selection) selection = selection_apply(
         judgments->all, kind == TERCET_PAIRS ? KIND_PAIR : selection_embedded_kind(judgments->all, &wanted),
         &wanted, error);

@@ -1,5 +1,7 @@
 #include "screen/selection.h"
 
+#include "io/item_table.h"
+
 #include <math.h>
 
 #define MAX_LISTED_QUESTIONS 12
@@ -10,6 +12,7 @@ static const double nearby_factors[NEARBY_THRESHOLDS] = {2.0 / 3, 5.0 / 6, 7.0 /
 void selection_options_clear(SelectionOptions *options) {
     g_clear_pointer(&options->task, g_free);
     g_clear_pointer(&options->condition, g_free);
+    g_clear_pointer(&options->dropped, g_strfreev);
     g_clear_pointer(&options->min_mean_rt_ms, g_free);
 }
 
@@ -113,6 +116,35 @@ static void narrow(Judgments *judgments, JudgmentKind kind, const SelectionOptio
     judgments->count = count;
 }
 
+bool *selection_dropped(const SelectionOptions *options, const Names *items, GError **error) {
+    g_autoptr(Names) unwanted = names_new();
+    for (char **name = options->dropped; name && *name; name++)
+        names_add(unwanted, *name);
+    g_autofree uint32_t *numbers = items_match(unwanted, items, error);
+    if (!numbers)
+        return g_prefix_error(error, "--drop: "), NULL;
+    bool *dropped = g_new0(bool, names_count(items) + 1);
+    for (size_t i = 0; i < names_count(unwanted); i++)
+        dropped[numbers[i]] = true;
+    return dropped;
+}
+
+static bool drop_items(Judgments *judgments, const SelectionOptions *options, Selection *selection,
+                       GError **error) {
+    g_autofree bool *dropped = selection_dropped(options, judgments->items, error);
+    if (!dropped)
+        return false;
+    size_t count = 0;
+    for (size_t i = 0; i < judgments->count; i++) {
+        const Judgment row = judgments->rows[i];
+        if (!dropped[row.winner] && !dropped[row.loser] && (row.head == NO_ITEM || !dropped[row.head]))
+            judgments->rows[count++] = row;
+    }
+    selection->dropped_rows = judgments->count - count;
+    judgments->count = count;
+    return count || tercet_fail(error, TERCET_ERROR_INPUT, "--drop leaves no answers");
+}
+
 static void exclude(Judgments *judgments, Selection *selection) {
     for (size_t i = 0; i < judgments->count; i++) {
         Judgment *row = &judgments->rows[i];
@@ -165,6 +197,8 @@ Selection *selection_apply(Judgments *judgments, JudgmentKind kind, const Select
     selection->judgments = judgments;
     selection->respondents = g_new0(Respondent, names_count(judgments->participants));
     narrow(judgments, kind, options, selection->respondents);
+    if (options->dropped && !drop_items(judgments, options, selection, error))
+        return NULL;
     exclude(judgments, selection);
 
     const size_t too_fast = selection_count_faster(selection, selection->min_mean_rt_ms);

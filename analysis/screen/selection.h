@@ -5,6 +5,7 @@
 /* Start with `g_auto(SelectionOptions) options = {0};`. */
 typedef struct {
     char *task, *condition; /* NULL for any */
+    char **dropped;         /* the names of items whose judgments are left out, or NULL */
     gboolean pool;
     char *min_mean_rt_ms; /* as typed; NULL for the default */
 } SelectionOptions;
@@ -27,17 +28,21 @@ typedef struct {
     Respondent *respondents;       /* one for each of the file's participants */
     size_t participants, excluded; /* those with chosen rows; those of them with none kept */
     size_t excluded_rows;
+    size_t dropped_rows;   /* removed for showing a dropped item */
     size_t timed;          /* participants with a known time */
     double min_mean_rt_ms; /* as applied; 0 for none */
 } Selection;
 
-/* Removes the rows of other questions and marks the excluded ones, so that afterwards ANY_QUESTION is the
- * chosen one. Fails if the options leave no question or several, or if the default threshold would drop
- * more than half of the participants. Borrows `judgments`. */
+/* Removes the rows of other questions and of dropped items, and marks the excluded ones, so that afterwards
+ * ANY_QUESTION is the chosen one. Fails if the options leave no question or several, or if the default
+ * threshold would drop more than half of the participants. Borrows `judgments`. */
 Selection *selection_apply(Judgments *judgments, JudgmentKind kind, const SelectionOptions *options,
                            GError **error);
 void selection_free(Selection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
+
+/* For each of `items`, whether the options drop it. Fails if they name another. Free it with g_free. */
+bool *selection_dropped(const SelectionOptions *options, const Names *items, GError **error);
 
 /* How many participants another threshold would drop. */
 size_t selection_count_faster(const Selection *selection, double threshold);

@@ -1,11 +1,25 @@
 #include "cli/cli.h"
 
+#include "base/spelling.h"
 #include "cli/shared/plot.h"
 
 #include <stdio.h>
 
 void cli_add_options(Cli *cli, const GOptionEntry *entries) {
     g_option_context_add_main_entries(cli->options, entries, NULL);
+    for (; entries->long_name; entries++)
+        if (*entries->long_name)
+            g_ptr_array_add(cli->option_names, g_strconcat("--", entries->long_name, NULL));
+}
+
+static bool refuse_options(const Cli *cli, const GError *cause, GError **error) {
+    const char *word = strchr(cause->message, '-');
+    if (!word || !g_error_matches(cause, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION))
+        return tercet_fail(error, TERCET_ERROR_USAGE, "%c%s", g_ascii_tolower(*cause->message),
+                           cause->message + 1);
+    g_autofree char *name = g_strndup(word, strcspn(word, "=")),
+                    *advice = spelling_advice(name, cli->option_names);
+    return tercet_fail(error, TERCET_ERROR_USAGE, "there is no option %s; %s", name, advice);
 }
 
 bool cli_parse(Cli *cli, const GOptionEntry *entries, GError **error) {
@@ -28,7 +42,7 @@ bool cli_parse(Cli *cli, const GOptionEntry *entries, GError **error) {
     cli_add_options(cli, common);
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(cli->options, &cli->words, &cause))
-        return tercet_fail(error, TERCET_ERROR_USAGE, "%s", cause->message);
+        return refuse_options(cli, cause, error);
 
     cli->count = cli->args ? g_strv_length(cli->args) : 0;
     if (cli->count < cli->command->min_args)

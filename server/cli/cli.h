@@ -17,7 +17,8 @@ typedef struct {
     gboolean json;       /* --json */
     Output *json_output; /* --json-file, or NULL */
     GOptionContext *options;
-    struct Plot *plot; /* NULL unless the command has figures */
+    GPtrArray *option_names; /* as in "--dims" */
+    struct Plot *plot;       /* NULL unless the command has figures */
 } Cli;
 
 /* server/cli/cmd_NAME.c defines `const Command command_NAME`, which the Makefile puts in the table. */
@@ -30,6 +31,7 @@ struct Command {
     enum { GROUP_STUDY, GROUP_DATA, GROUP_ANALYSIS } group;
     /* Whether web/results has a view of its JSON, so that it takes --plot, and --items for the pictures. */
     enum { FIGURES_NONE, FIGURES_PLAIN, FIGURES_OF_ITEMS } figures;
+    bool temporary_files; /* it makes some, which are removed even if it is killed */
     /* An error is printed by main: TERCET_ERROR_USAGE exits with 2, any other with 1. */
     bool (*run)(Cli *cli, GError **error);
 };

@@ -19,8 +19,6 @@ static bool run(Cli *cli, GError **error) {
     g_autofree char *folder = NULL, *given = NULL, *task = NULL, *condition = NULL;
     gboolean simulated = false;
     const GOptionEntry entries[] = {
-        {"study", 0, 0, G_OPTION_ARG_FILENAME, &given, "Its name or file, if the data folder has several",
-         "STUDY"},
         {"task", 0, 0, G_OPTION_ARG_FILENAME, &task, "Take the tables and items of this task only", "NAME"},
         {"condition", 0, 0, G_OPTION_ARG_FILENAME, &condition, "Take the tables of this condition only",
          "NAME"},
@@ -29,6 +27,7 @@ static bool run(Cli *cli, GError **error) {
         {0},
     };
     data_folder_add_option(cli, &folder);
+    data_folder_add_study_option(cli, &given);
     if (!cli_parse(cli, entries, error))
         return false;
     for (size_t i = 0; i <= cli->count; i++) {
@@ -38,7 +37,8 @@ static bool run(Cli *cli, GError **error) {
         const Command *command = command_find(name);
         if (!command || command->group != GROUP_ANALYSIS)
             return tercet_fail(error, TERCET_ERROR_USAGE,
-                               "\"%s\" is not one of the analyses that `tercet --help` lists", name);
+                               "\"%s\" is not one of the analyses that `tercet --help` lists%s", name,
+                               !i && !given ? "; a study goes after --study" : "");
     }
     if (cli->json || cli->json_output)
         return tercet_fail(error, TERCET_ERROR_USAGE, "give --json to the analysis, after its name");
@@ -72,5 +72,6 @@ const Command command_analyse = {
         "Example: tercet analyse --study shapes -- compare @embedding --with hu=hu:@items --triplets "
         "@responses\n",
     .group = GROUP_DATA,
+    .temporary_files = true,
     .run = run,
 };

@@ -28,8 +28,7 @@ static void additive_free(void *data) {
 
 static void comparison_clear(Comparison *comparison) {
     CompareOptions *options = &comparison->options;
-    char **const lists[] = {options->with, options->given, options->routes, options->triplets,
-                            options->dropped};
+    char **const lists[] = {options->with, options->given, options->routes, options->triplets};
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
         g_strfreev(lists[i]);
     g_free(options->base);
@@ -93,7 +92,7 @@ static bool parse(Cli *cli, CompareOptions *o, GError **error) {
          "Use the distances between components in place of the whole matrices", NULL},
         {"no-curve", 0, 0, G_OPTION_ARG_NONE, &o->no_curve, "Do not go through the networks layer by layer",
          NULL},
-        {"drop", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &o->dropped, "Leave an item out", "ITEM"},
+
         {"neighbours", 0, 0, G_OPTION_ARG_INT, &o->neighbours, "Size of a neighbourhood (default: 10)", "N"},
         {"permutations", 0, 0, G_OPTION_ARG_INT, &o->permutations,
          "Shuffles behind each permutation p; 0 for none (default: 999)", "N"},
@@ -124,8 +123,10 @@ static Judgments *read_judgments(const Comparison *comparison, GError **error) {
     g_autoptr(Judgments) judgments = judgment_input_read(&files, &options->input, error);
     if (!judgments)
         return NULL;
-    g_autoptr(Selection) selection = selection_apply(
-        judgments, selection_embedded_kind(judgments, &options->wanted), &options->wanted, error);
+    SelectionOptions wanted = options->wanted;
+    wanted.dropped = NULL; /* they are named as in the embedding, and go unscored */
+    g_autoptr(Selection) selection =
+        selection_apply(judgments, selection_embedded_kind(judgments, &wanted), &wanted, error);
     if (!selection)
         return NULL;
     selection_say(comparison->cli, selection);

@@ -110,5 +110,6 @@ const Command command_edit = {
         "out or withdrawn; --study alone does only that.\n\n"
         "Example: tercet edit --study shapes --zip more.zip --into images/ --add\n",
     .group = GROUP_DATA,
+    .temporary_files = true,
     .run = run,
 };

@@ -35,11 +35,11 @@ static bool run(Cli *cli, GError **error) {
     g_autofree char *folder = NULL, *given = NULL;
     gboolean sure = false;
     const GOptionEntry entries[] = {
-        {"study", 0, 0, G_OPTION_ARG_FILENAME, &given, "The study's name, unless there is only one", "NAME"},
         {"yes", 0, 0, G_OPTION_ARG_NONE, &sure, "Confirm it", NULL},
         {0},
     };
     data_folder_add_option(cli, &folder);
+    data_folder_add_study_option(cli, &given);
     if (!cli_parse(cli, entries, error))
         return false;
     if (!sure)

@@ -111,7 +111,6 @@ static bool run(Cli *cli, GError **error) {
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output,
          "A folder for all tables (default: STUDY-export), a .csv file for one, or a .zip bundle", "PATH"},
-        {"study", 0, 0, G_OPTION_ARG_FILENAME, &given, "Another way to give STUDY", "STUDY"},
         {"table", 0, 0, G_OPTION_ARG_FILENAME, &table_name, "Only this table", "NAME"},
         {"task", 0, 0, G_OPTION_ARG_FILENAME, &task, "Only this task", "NAME"},
         {"condition", 0, 0, G_OPTION_ARG_FILENAME, &condition, "Only this condition", "NAME"},
@@ -123,7 +122,10 @@ static bool run(Cli *cli, GError **error) {
         {0},
     };
     data_folder_add_option(cli, &folder);
-    if (!cli_parse(cli, entries, error))
+    data_folder_add_study_option(cli, &given);
+    if (!cli_parse(cli, entries, error) || !data_folder_take_study(cli, 0, &given, error))
+        return false;
+    if (output && !output_check_name(output, error))
         return false;
     const bool bundled = study_file_is_zip(output);
     if (bundled ? table_name || task || condition : with_stimuli || with_free_text)
@@ -140,8 +142,7 @@ static bool run(Cli *cli, GError **error) {
     const ExportTable *table = table_name ? export_find(table_name, error) : table_for_file(path);
 
     g_autoptr(Store) store = table ? store_open(data_folder_or_default(folder), STORE_READ, error) : NULL;
-    g_autofree char *name =
-        store ? data_folder_study(store, cli->count ? cli->args[0] : given, false, error) : NULL;
+    g_autofree char *name = store ? data_folder_study(store, given, false, error) : NULL;
     if (!name)
         return false;
     g_autofree char *default_folder = g_strconcat(name, "-export", NULL);
@@ -155,6 +156,10 @@ static bool run(Cli *cli, GError **error) {
         !(one_file ? write_table(cli, table, &export, path, files, error)
                    : write_folder(cli, export, output ? output : default_folder, files, error)))
         return false;
+    if (!simulated && store_has_enrolled(store, (Cohort){export.study->id, POOL_SIMULATED}) &&
+        !store_last_answer(store, (Cohort){export.study->id, POOL_REAL}))
+        g_printerr("\"%s\" has no answers from real participants yet; --simulated exports the rehearsal\n",
+                   name);
     return cli_result(cli, json_pack("{s:s, s:O}", "study", name, "files", files));
 }
 
@@ -174,5 +179,6 @@ const Command command_export = {
         "  tercet export shapes --data my-data -o results\n"
         "  tercet export shapes --data my-data -o shapes.zip --with-stimuli\n",
     .group = GROUP_DATA,
+    .temporary_files = true,
     .run = run,
 };

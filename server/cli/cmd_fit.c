@@ -152,6 +152,7 @@ static bool test_file_read(TestFile *test, const char *path, const AnalysisFiles
     if (!judgment_input_append(judgments, path, &files->input, error))
         return false;
     SelectionOptions wanted = files->wanted;
+    wanted.dropped = NULL; /* they have no place, so they go unscored */
     /* A file that names no task or condition is taken to be of the chosen one. */
     if (judgments->question_count == 1 && g_str_equal(judgments->questions->task, kind_names[kind]))
         wanted.task = NULL;

@@ -49,7 +49,6 @@ static bool run(Cli *cli, GError **error) {
     double threshold = NAN;
     g_auto(JudgmentInput) input = {0};
     const GOptionEntry entries[] = {
-        {"study", 0, 0, G_OPTION_ARG_FILENAME, &given, "The study's name, or its file", "STUDY"},
         {"task", 0, 0, G_OPTION_ARG_FILENAME, &task, "The task that the judgments belong to", "NAME"},
         {"same-people", 0, 0, G_OPTION_ARG_NONE, &same_people,
          "Ids that the study already has are the same people", NULL},
@@ -60,6 +59,7 @@ static bool run(Cli *cli, GError **error) {
         {0},
     };
     data_folder_add_option(cli, &folder);
+    data_folder_add_study_option(cli, &given);
     judgment_input_add_options(cli, &input);
     if (!cli_parse(cli, entries, error) ||
         (!isnan(threshold) && !cli_check_range("--min-mean-rt-ms", threshold, 0, 600000, error)))
@@ -107,5 +107,6 @@ const Command command_import = {
         "A bundle from `tercet export` comes back as a study of its own; --study renames it.\n\n"
         "Example: tercet import responses.csv --study my-study/study.yaml --data my-data\n",
     .group = GROUP_DATA,
+    .temporary_files = true,
     .run = run,
 };

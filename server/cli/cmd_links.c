@@ -4,18 +4,20 @@
 #include "study/links.h"
 
 static bool run(Cli *cli, GError **error) {
-    g_autofree char *folder = NULL, *base = NULL, *path = NULL;
+    g_autofree char *folder = NULL, *given = NULL, *base = NULL, *path = NULL;
     int first = 1, count = 20;
     const GOptionEntry entries[] = {
         {"url", 0, 0, G_OPTION_ARG_FILENAME, &base, "The address at which participants reach the server",
          "URL"},
         {"first", 0, 0, G_OPTION_ARG_INT, &first, "The number of the first link (default: 1)", "N"},
         {"count", 0, 0, G_OPTION_ARG_INT, &count, "How many (default: 20)", "N"},
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Write them to this CSV file", "FILE"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &path, "Write them to this CSV file", "OUT.csv"},
         {0},
     };
     data_folder_add_option(cli, &folder);
-    if (!cli_parse(cli, entries, error) || !cli_check_range("--first", first, 1, LINKS_MAX_FIRST, error) ||
+    data_folder_add_study_option(cli, &given);
+    if (!cli_parse(cli, entries, error) || !data_folder_take_study(cli, 0, &given, error) ||
+        !cli_check_range("--first", first, 1, LINKS_MAX_FIRST, error) ||
         !cli_check_range("--count", count, 1, LINKS_MAX_COUNT, error))
         return false;
     if (!base || !g_regex_match_simple("^\\s*https?://[^/?#\\s]", base, G_REGEX_CASELESS, 0))
@@ -26,8 +28,7 @@ static bool run(Cli *cli, GError **error) {
     g_autofree char *server = g_regex_replace_literal(page, g_strstrip(base), -1, 0, "", 0, NULL);
 
     g_autoptr(Store) store = store_open(data_folder_or_default(folder), STORE_READ, error);
-    g_autofree char *name =
-        store ? data_folder_study(store, cli->count ? cli->args[0] : NULL, false, error) : NULL;
+    g_autofree char *name = store ? data_folder_study(store, given, false, error) : NULL;
     StudyRow row;
     g_autoptr(Study) study =
         name && study_find(store, name, &row, error) ? study_load(store, row.version, error) : NULL;
@@ -48,6 +49,8 @@ static bool run(Cli *cli, GError **error) {
         if (!output_commit(output, error))
             return false;
     }
+    if (path && !g_str_equal(path, "-"))
+        cli_say(cli, "Wrote the links to %s\n", path);
     return cli_result(cli, json_pack("{s:O}", "links", links));
 }
 

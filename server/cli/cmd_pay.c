@@ -67,17 +67,16 @@ static bool run(Cli *cli, GError **error) {
          "An amount for everybody, or the name of a column in LIST", "AMOUNT"},
         {"wrong-codes", 0, 0, G_OPTION_ARG_NONE, &wrong_codes,
          "Also pay those who finished but gave a wrong code", NULL},
-        {"study", 0, 0, G_OPTION_ARG_FILENAME, &given, "Another way to give STUDY", "STUDY"},
         {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &encoding, "Of LIST (default: UTF-8)", "NAME"},
         {0},
     };
     data_folder_add_option(cli, &folder);
-    if (!cli_parse(cli, entries, error))
+    data_folder_add_study_option(cli, &given);
+    if (!cli_parse(cli, entries, error) || !data_folder_take_study(cli, 1, &given, error))
         return false;
     g_autoptr(Table) table = table_open(cli->args[cli->count - 1], encoding, error);
     g_autoptr(Store) store = table ? store_open(data_folder_or_default(folder), STORE_READ, error) : NULL;
-    g_autofree char *name =
-        store ? data_folder_study(store, cli->count > 1 ? cli->args[0] : given, false, error) : NULL;
+    g_autofree char *name = store ? data_folder_study(store, given, false, error) : NULL;
     StudyRow row;
     g_autoptr(Study) study =
         name && study_find(store, name, &row, error) ? study_load(store, row.version, error) : NULL;

@@ -48,10 +48,8 @@ static bool check_percent(const char *option, double value, double max, GError *
     return check_number(option, value, 0, max, error);
 }
 
-static bool check_options(const Cli *cli, const Options *o, GError **error) {
-    const bool has_study = cli->count || o->study;
-    if (cli->count && o->study)
-        return tercet_fail(error, TERCET_ERROR_USAGE, "give a study file or --study, not both");
+static bool check_options(const Options *o, GError **error) {
+    const bool has_study = o->study;
     if (!has_study && o->items == UNSET && !o->pilot)
         return tercet_fail(error, TERCET_ERROR_USAGE, "give a study file, or the number of --items");
     if (has_study && o->type)
@@ -102,20 +100,21 @@ static bool parse(Cli *cli, Options *o, GError **error) {
         {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &o->seconds, "That a trial takes (default: 3)", "S"},
         {"fee", 0, 0, G_OPTION_ARG_DOUBLE, &o->fee, "That the platform adds to the pay (default: 0)",
          "PERCENT"},
-        {"study", 0, 0, G_OPTION_ARG_FILENAME, &o->study, "A study in the data folder, in place of a file",
-         "NAME"},
+
         {"seed", 0, 0, G_OPTION_ARG_INT64, &o->seed, "Seed of the simulations (default: 1)", "N"},
         {0},
     };
     analysis_files_add_options(cli, &o->files, "Write the curves of both samplers");
     data_folder_add_option(cli, &o->folder);
-    return cli_parse(cli, entries, error) && check_options(cli, o, error);
+    data_folder_add_study_option(cli, &o->study);
+    return cli_parse(cli, entries, error) && data_folder_take_study(cli, 0, &o->study, error) &&
+           check_options(o, error);
 }
 
 static bool read_design(const Cli *cli, const Options *options, Plan *plan, GError **error) {
     const char *task = options->files.wanted.task;
-    if (cli->count)
-        return plan_read_file(cli->args[0], task, &plan->terms, &plan->guess, error);
+    if (options->study && !data_folder_is_meant(cli, options->folder, options->study))
+        return plan_read_file(options->study, task, &plan->terms, &plan->guess, error);
     if (options->study)
         return plan_read_stored(data_folder_or_default(options->folder), options->study, task, &plan->terms,
                                 &plan->guess, error);

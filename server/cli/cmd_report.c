@@ -42,7 +42,6 @@ static bool run(Cli *cli, GError **error) {
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "The file to write (default: STUDY-report.html)",
          "FILE.html"},
-        {"study", 0, 0, G_OPTION_ARG_FILENAME, &given, "Another way to give STUDY", "STUDY"},
         {"analyses", 0, 0, G_OPTION_ARG_FILENAME, &analyses,
          "The saved analyses to put in, by the starts of their ids (default: all)", "ID,...|none"},
         {"no-pictures", 0, 0, G_OPTION_ARG_NONE, &no_pictures, "Show the items by name only", NULL},
@@ -53,11 +52,11 @@ static bool run(Cli *cli, GError **error) {
         {0},
     };
     data_folder_add_option(cli, &folder);
-    if (!cli_parse(cli, entries, error))
+    data_folder_add_study_option(cli, &given);
+    if (!cli_parse(cli, entries, error) || !data_folder_take_study(cli, 0, &given, error))
         return false;
     g_autoptr(Store) store = store_open(data_folder_or_default(folder), STORE_READ, error);
-    g_autofree char *name =
-        store ? data_folder_study(store, cli->count ? cli->args[0] : given, false, error) : NULL;
+    g_autofree char *name = store ? data_folder_study(store, given, false, error) : NULL;
     g_autoptr(Catalog) catalog = catalog_new();
     const Export export = {store, catalog, name ? catalog_find(catalog, store, name, error) : NULL,
                            .pool = simulated ? POOL_SIMULATED : POOL_REAL};
@@ -83,5 +82,6 @@ const Command command_report = {
         "The analyses that were saved in the dashboard follow. Participants' ids are left out.\n\n"
         "Example: tercet report shapes --data my-data -o shapes.html\n",
     .group = GROUP_DATA,
+    .temporary_files = true,
     .run = run,
 };

@@ -1,9 +1,8 @@
-#include "cli/cli.h"
+#include "cli/shared/data_folder.h"
 #include "http/server.h"
 #include "rehearsal/rehearsal.h"
+#include "store/folder.h"
 #include "study/kept.h"
-
-#include <ftw.h>
 
 enum { MAX_PARTICIPANTS = 100000, MAX_TRUE_DIMS = 100 };
 
@@ -24,18 +23,9 @@ static json_t *rehearse_in_folder(const char *data, const Rehearsal *rehearsal, 
                                                  : rehearse_on_own_server(data, rehearsal, error);
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
-                        G_GNUC_UNUSED struct FTW *place) {
-    return remove(path);
-}
-
 static json_t *rehearse_and_discard(const Rehearsal *rehearsal, GError **error) {
-    g_autofree char *data = g_dir_make_tmp("tercet-rehearsal-XXXXXX", error);
-    if (!data)
-        return NULL;
-    json_t *status = rehearse_on_own_server(data, rehearsal, error);
-    nftw(data, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-    return status;
+    g_auto(ScratchFolder) data = g_dir_make_tmp("tercet-XXXXXX", error);
+    return data ? rehearse_on_own_server(data, rehearsal, error) : NULL;
 }
 
 static const struct {
@@ -70,7 +60,8 @@ static bool report(const Cli *cli, const json_t *status) {
         json_object_get(status, "participants"), "answers", json_object_get(status, "answers"), "excluded",
         json_object_get(status, "excluded"), "guessers", json_object_get(status, "guessers"), "questions",
         json_object_get(status, "questions"));
-    cli_say(cli, "%lld simulated participants gave %lld answers.\n%lld guessed, and %lld were excluded.\n",
+    cli_say(cli,
+            "%lld simulated participants gave %lld answers.\n%lld guessed, and the rules excluded %lld.\n",
             json_integer_at(status, "participants"), json_integer_at(status, "answers"),
             json_integer_at(status, "guessers"), json_integer_at(status, "excluded"));
     json_object_set(result, "finished", json_object_get(status, "finished"));
@@ -102,8 +93,7 @@ static bool report(const Cli *cli, const json_t *status) {
 }
 
 static bool run(Cli *cli, GError **error) {
-    g_autofree char *url = NULL, *data = NULL, *truth = NULL, *encoding = NULL, *output = NULL,
-                    *stored = NULL;
+    g_autofree char *url = NULL, *data = NULL, *truth = NULL, *encoding = NULL, *output = NULL, *study = NULL;
     int participants = 60, dims = G_MININT;
     gint64 seed = 1;
     const GOptionEntry options[] = {
@@ -114,16 +104,16 @@ static bool run(Cli *cli, GError **error) {
          "Take the true space from a table of item, coordinates and perhaps quality", "FILE"},
         {"encoding", 0, 0, G_OPTION_ARG_FILENAME, &encoding, "Encoding of that table (default: UTF-8)",
          "NAME"},
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the true space and quality", "FILE"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Write the true space and quality", "OUT.csv"},
         {"seed", 0, 0, G_OPTION_ARG_INT64, &seed, "Seed of the true space and the participants (default: 1)",
          "N"},
         {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "Keep the rehearsal in this data folder", "DIR"},
-        {"study", 0, 0, G_OPTION_ARG_FILENAME, &stored, "In place of STUDY, one that is stored in --data",
-         "NAME"},
+
         {"url", 0, 0, G_OPTION_ARG_FILENAME, &url, "Use this server, with TERCET_ADMIN_TOKEN", "URL"},
         {0},
     };
-    if (!cli_parse(cli, options, error) ||
+    data_folder_add_study_option(cli, &study);
+    if (!cli_parse(cli, options, error) || !data_folder_take_study(cli, 0, &study, error) ||
         !cli_check_range("--participants", participants, 1, MAX_PARTICIPANTS, error) ||
         (dims != G_MININT && !cli_check_range("--dims", dims, 1, MAX_TRUE_DIMS, error)))
         return false;
@@ -136,10 +126,13 @@ static bool run(Cli *cli, GError **error) {
         return tercet_fail(error, TERCET_ERROR_USAGE,
                            "--url needs TERCET_ADMIN_TOKEN, set as on that server");
 
-    if (stored ? cli->count || !data : !cli->count)
-        return tercet_fail(error, TERCET_ERROR_USAGE, "give a study file, or else --study and --data");
+    if (!study)
+        return tercet_fail(error, TERCET_ERROR_USAGE, "give a study file, or the name of a stored study");
+    const char *stored = !url && data_folder_is_meant(cli, data, study) ? study : NULL;
+    if (stored && !data)
+        data = g_strdup(data_folder_or_default(NULL));
 
-    const char *study_file = stored ? NULL : cli->args[0];
+    const char *study_file = stored ? NULL : study;
     g_autoptr(Store) store = stored ? store_open(data, STORE_READ, error) : NULL;
     g_autoptr(Draft) kept = store ? kept_find(store, stored, error) : NULL;
     g_autoptr(json_t) settings = kept     ? json_incref(kept->file->settings)
@@ -170,16 +163,19 @@ const Command command_simulate = {
     .max_args = 1,
     .summary = "Rehearse a study with simulated participants",
     .details =
+        "STUDY is a study file, or the name of a study in the data folder, which then keeps the rehearsal.\n"
         "Simulated participants with a known true space take the study through the HTTP API, up to "
         "256 at once,\n"
         "and the live results are compared with that truth. They are marked, never mix with real "
         "participants,\n"
-        "and replace any earlier rehearsal. Without --data or --url, nothing is kept. A server that "
+        "and replace any earlier rehearsal. Of a file, nothing is kept without --data or --url. A server "
+        "that "
         "is running\n"
         "must already serve the study. The server draws the trials, so figures vary a little even "
         "with one seed.\n"
         "With adaptive sampling they come a few at a time and wait for the sampler, as real people would.\n\n"
         "Example: tercet simulate study.yaml --participants 40 --data tercet-data\n",
     .group = GROUP_STUDY,
+    .temporary_files = true,
     .run = run,
 };

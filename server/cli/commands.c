@@ -23,7 +23,8 @@ bool command_run(const Command *command, char **words, GError **error) {
     g_autoptr(GOptionContext) options = g_option_context_new(command->arguments);
     g_option_context_set_summary(options, command->summary);
     g_option_context_set_description(options, command->details);
-    Cli cli = {.command = command, .words = g_strdupv(words), .options = options};
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    Cli cli = {.command = command, .words = g_strdupv(words), .options = options, .option_names = names};
     bool ok = command->run(&cli, error);
     ok = ok && (!cli.json_output || output_commit(cli.json_output, error));
     ok = ok && plot_write(cli.plot, &cli, error);

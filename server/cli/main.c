@@ -1,4 +1,6 @@
+#include "base/spelling.h"
 #include "cli/commands.h"
+#include "cli/shared/janitor.h"
 #include "worker/child.h"
 
 #include <locale.h>
@@ -21,6 +23,8 @@ static int run(const Command *command, char **words) {
     g_autofree char *name = g_strconcat("tercet ", command->name, NULL);
     g_set_prgname(name);
     g_autoptr(GError) error = NULL;
+    /* A job's temporary files go with its folder. */
+    g_autoptr(Janitor) janitor = command->temporary_files && !child_is_this() ? janitor_start() : NULL;
     bool ok = command_run(command, words, &error);
     if (ok && (fflush(stdout) != 0 || ferror(stdout)))
         ok = tercet_fail(&error, TERCET_ERROR_STORE, "cannot write to standard output");
@@ -34,12 +38,25 @@ static int run(const Command *command, char **words) {
     return 2;
 }
 
+static int refuse_command(const char *word) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (size_t i = 0; commands[i]; i++)
+        g_ptr_array_add(names, (char *)commands[i]->name);
+    g_autofree char *advice = spelling_advice(word, names);
+    fprintf(stderr, "tercet: there is no command \"%s\"; %s\nSee `tercet --help`.\n", word, advice);
+    return 2;
+}
+
 int main(int argc, char **argv) {
     child_end_with_parent();
     setlocale(LC_CTYPE, "C.UTF-8"); /* for --help; LC_NUMERIC stays "C", so decimals keep their point */
     if (argc < 2) {
         print_usage(stderr);
         return 2;
+    }
+    if (argc > 2 && g_str_equal(argv[1], "help")) { /* as `tercet COMMAND --help` */
+        memmove(argv + 1, argv + 2, (argc - 2) * sizeof *argv);
+        argv[argc - 1] = "--help";
     }
     const char *word = argv[1];
     if (g_str_equal(word, "--help") || g_str_equal(word, "-h") || g_str_equal(word, "help")) {
@@ -54,8 +71,5 @@ int main(int argc, char **argv) {
         fputs("tercet: libsodium could not start\n", stderr);
         return 1;
     }
-    if (command_find(word))
-        return run(command_find(word), argv + 1);
-    fprintf(stderr, "tercet: there is no command \"%s\"; see `tercet --help`\n", word);
-    return 2;
+    return command_find(word) ? run(command_find(word), argv + 1) : refuse_command(word);
 }

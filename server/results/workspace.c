@@ -62,7 +62,9 @@ static bool link_items(const Export *export, const Task *only, const char *folde
             return tercet_fail(error, TERCET_ERROR_STORE, "%s: %s", path, g_strerror(errno));
     }
     return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
-           tercet_fail(error, TERCET_ERROR_INPUT, "there are no image files for @items or @task");
+           tercet_fail(error, TERCET_ERROR_INPUT,
+                       "there are no image files for @items or @task; a study of imported answers gets them "
+                       "under Set up, or from `tercet import --study` with a study file");
 }
 
 /* One task's stimuli in a folder of its name, with their labels if they have any. */

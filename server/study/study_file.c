@@ -194,7 +194,7 @@ static char *read_text(const char *path, size_t *size, GError **error) {
     struct stat info;
     char *text = NULL;
     if (stat(path, &info) != 0)
-        tercet_fail(error, TERCET_ERROR_INPUT, "%s: %s", path, g_strerror(errno));
+        tercet_fail(error, TERCET_ERROR_INPUT, "cannot read %s: %s", path, g_strerror(errno));
     else if (info.st_size > MAX_FILE_BYTES)
         tercet_fail(error, TERCET_ERROR_INPUT, "%s: a study file can be at most 1 MB", path);
     else

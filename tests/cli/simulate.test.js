@@ -137,3 +137,19 @@ test("the demo starts with a map of a rehearsal, and rehearses only once", async
   }
   assert.equal(await visit(), await visit());
 });
+
+test("a rehearsal that is interrupted or killed leaves no temporary files", async () => {
+  for (const signal of ["SIGINT", "SIGKILL"]) {
+    const folder = scratch();
+    const env = { ...process.env, TMPDIR: folder };
+    const child = spawn(binary, ["simulate", smallStudy(), "--participants", "100000"], { env, stdio: "ignore" });
+    const ended = once(child, "exit");
+    try {
+      await eventually(() => readdirSync(folder, { recursive: true }).some((name) => name.endsWith("tercet.db")));
+    } finally {
+      child.kill(signal);
+    }
+    assert.equal((await ended)[1], signal);
+    await eventually(() => readdirSync(folder).length === 0);
+  }
+});

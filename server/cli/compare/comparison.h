@@ -13,7 +13,7 @@
 #define SHOWN_ROWS 30 /* of a long table, as text */
 
 typedef struct {
-    char **with, **given, **routes, **triplets, **dropped;
+    char **with, **given, **routes, **triplets;
     char *base, *axes, *role;
     int dims, interactions, neighbours, permutations;
     int rows_from; /* or BY_ITEM_NAME */

@@ -174,17 +174,9 @@ static bool orient(Comparison *comparison, GError **error) {
 }
 
 static bool keep_items(Comparison *comparison, const Matrix *table, GError **error) {
-    g_autoptr(Names) unwanted = names_new();
-    for (char **name = comparison->options.dropped; name && *name; name++)
-        names_add(unwanted, *name);
-    g_autofree uint32_t *numbers = items_match(unwanted, comparison->listed, error);
-    if (!numbers) {
-        g_prefix_error(error, "--drop: ");
+    g_autofree bool *dropped = selection_dropped(&comparison->options.wanted, comparison->listed, error);
+    if (!dropped)
         return false;
-    }
-    g_autofree bool *dropped = g_new0(bool, table->rows);
-    for (size_t i = 0; i < names_count(unwanted); i++)
-        dropped[numbers[i]] = true;
     g_autofree uint32_t *rows = g_new(uint32_t, table->rows);
     comparison->items = names_new();
     for (uint32_t i = 0; i < table->rows; i++)

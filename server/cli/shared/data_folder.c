@@ -19,6 +19,34 @@ const char *data_folder_or_default(const char *folder) {
     return folder ? folder : set && *set ? set : DEFAULT_DATA_FOLDER;
 }
 
+void data_folder_add_study_option(Cli *cli, char **given) {
+    const GOptionEntry entries[] = {
+        {"study", 0, 0, G_OPTION_ARG_FILENAME, given, "The study's name, or its file", "STUDY"},
+        {0},
+    };
+    cli_add_options(cli, entries);
+}
+
+bool data_folder_take_study(const Cli *cli, size_t others, char **given, GError **error) {
+    if (cli->count <= others)
+        return true;
+    if (*given)
+        return tercet_fail(error, TERCET_ERROR_USAGE, "give STUDY or --study, not both");
+    *given = g_strdup(cli->args[0]);
+    return true;
+}
+
+static bool is_path(const char *given) {
+    return strpbrk(given, "./"); /* no study's name has either */
+}
+
+bool data_folder_is_meant(const Cli *cli, const char *folder, const char *given) {
+    /* As an argument, a bare word can be the folder that `tercet init` made. */
+    return !is_path(given) &&
+           (!cli->count || (!g_file_test(given, G_FILE_TEST_EXISTS) &&
+                            g_file_test(data_folder_or_default(folder), G_FILE_TEST_IS_DIR)));
+}
+
 static char *only_study(Store *store, GError **error) {
     g_autoptr(GArray) rows = store_list_studies(store);
     g_autoptr(GString) names = g_string_new(NULL);
@@ -65,6 +93,5 @@ static char *sync_study_file(Store *store, const char *path, bool create, GError
 char *data_folder_study(Store *store, const char *given, bool create, GError **error) {
     if (!given)
         return only_study(store, error);
-    const bool is_file = strpbrk(given, "./"); /* no study's name has either */
-    return is_file ? sync_study_file(store, given, create, error) : g_strdup(given);
+    return is_path(given) ? sync_study_file(store, given, create, error) : g_strdup(given);
 }

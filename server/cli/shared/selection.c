@@ -6,6 +6,8 @@ void selection_add_options(Cli *cli, SelectionOptions *options) {
         {"condition", 0, 0, G_OPTION_ARG_FILENAME, &options->condition, "Take only this condition's answers",
          "NAME"},
         {"pool", 0, 0, G_OPTION_ARG_NONE, &options->pool, "Treat several tasks or conditions as one", NULL},
+        {"drop", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->dropped,
+         "Leave out an item, and the answers that show it; can be repeated", "ITEM"},
         {"min-mean-rt-ms", 0, 0, G_OPTION_ARG_FILENAME, &options->min_mean_rt_ms,
          "Exclude participants who are faster on average (default: " G_STRINGIFY(
              DEFAULT_MIN_MEAN_RT_MS) " for triplets; 0 for no rule)",
@@ -34,6 +36,9 @@ void selection_say(const Cli *cli, const Selection *selection) {
     if (selection->excluded_rows)
         cli_say(cli, "              %zu of %zu answers are left out\n", selection->excluded_rows,
                 selection->judgments->count);
+    if (selection->dropped_rows)
+        cli_say(cli, "Dropped       %zu further answers, which show an item of --drop\n",
+                selection->dropped_rows);
 }
 
 json_t *selection_json(const Selection *selection) {
@@ -44,8 +49,9 @@ json_t *selection_json(const Selection *selection) {
                               json_pack("{so sI}", "min_mean_rt_ms", json_measure(threshold), "too_fast",
                                         (json_int_t)selection_count_faster(selection, threshold)));
     }
-    return json_pack("{sI sI sI sf so sb}", "participants", (json_int_t)selection->participants, "excluded",
-                     (json_int_t)selection->excluded, "excluded_rows", (json_int_t)selection->excluded_rows,
-                     "min_mean_rt_ms", selection->min_mean_rt_ms, "nearby_thresholds", nearby, "simulated",
-                     selection->judgments->simulated);
+    return json_pack("{sI sI sI sI sf so sb}", "participants", (json_int_t)selection->participants,
+                     "excluded", (json_int_t)selection->excluded, "excluded_rows",
+                     (json_int_t)selection->excluded_rows, "dropped_rows",
+                     (json_int_t)selection->dropped_rows, "min_mean_rt_ms", selection->min_mean_rt_ms,
+                     "nearby_thresholds", nearby, "simulated", selection->judgments->simulated);
 }

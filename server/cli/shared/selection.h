@@ -3,7 +3,7 @@
 #include "cli/cli.h"
 #include "screen/selection.h"
 
-/* Adds --task, --condition, --pool and --min-mean-rt-ms. Call it before cli_parse. */
+/* Adds --task, --condition, --pool, --drop and --min-mean-rt-ms. Call it before cli_parse. */
 void selection_add_options(Cli *cli, SelectionOptions *options);
 
 /* The summary's lines on who was dropped and why. */
