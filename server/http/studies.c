@@ -138,8 +138,8 @@ bool status_get(Request *request, GError **error) {
 
 static json_t *describe_item(const Study *study, uint32_t number) {
     const Item *item = study_item(study, number);
-    return json_pack("{s:s, s:s, s:s?}", "item", names_get(study->item_names, number), "id", item->id, "url",
-                     item->url);
+    return json_pack("{s:s, s:s, s:s?, s:o*}", "item", names_get(study->item_names, number), "id", item->id,
+                     "url", item->url, "withdrawn", study_has_retired(study, number) ? json_true() : NULL);
 }
 
 bool items_get(Request *request, G_GNUC_UNUSED GError **error) {

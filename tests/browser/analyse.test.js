@@ -17,7 +17,7 @@ import {
 } from "../support/analyse.js";
 import { assertAccessible, assertFitsWidth, openDashboard, phone, press, useBrowser } from "../support/browser.js";
 import { bar, tinyVit } from "../support/pictures.js";
-import { serve } from "../support/server.js";
+import { adminToken, serve } from "../support/server.js";
 import { answers, csv, space } from "../support/simulated.js";
 import { binary, parseCsv, scratch, tercetJson } from "../support/tercet.js";
 
@@ -125,4 +125,18 @@ test("a formula joins the tables that it names, and a result goes stale and is r
   const fresh = await outcomeOf(page, () => fit.getByRole("button", { name: "Run again" }).click());
   await fresh.getByText("from 1,202 answers").waitFor();
   await assertFitsWidth(page);
+});
+
+test("a withdrawn item stays in a fit unless it is left out", async (t) => {
+  const [server, page] = await Promise.all([answered(t), newPage()]);
+  await server.request("POST", "/api/studies/s/withdrawn", { token: adminToken, body: { items: { [name(3)]: true } } });
+  await server.settled("s");
+  await openDashboard(page, server, "s", "analyse");
+  await page.getByLabel("Leave out withdrawn items").check();
+  assert.match(await (await runFit(page)).textContent(), /without withdrawn items/);
+  const [{ id }] = (await server.admin("/api/studies/s/analyses")).analyses;
+  const onMap = ({ item }) => item === name(3);
+  const { map } = (await server.admin(`/api/jobs/${id}`)).result;
+  assert.deepEqual([map.length, map.some(onMap)], [15, false]);
+  assert.equal((await server.admin("/api/studies/s/embedding")).items.find(onMap).withdrawn, true);
 });

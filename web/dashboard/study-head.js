@@ -44,6 +44,7 @@ export function studyHead({ study, pool, place }, first, stages, shown) {
         "div",
         { class: "study-title" },
         title,
+        first.title !== study && element("span", { class: "badge", title: "The study’s name" }, study),
         first.role === "reader" && element("span", { class: "badge" }, "Read only"),
         element("a", { href: pageLink({ members: study }) }, "Members and changes"),
       ),

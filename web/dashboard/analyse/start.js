@@ -10,6 +10,7 @@ import { isMap } from "./models.js";
 import { contrastForm, fitForm, rankForm, ratersForm } from "./plain-forms.js";
 import { answersFor, fitRecipe } from "./recipes.js";
 import { sourcesOf } from "./shelf.js";
+import { withdrawnChoice } from "./withdrawn.js";
 
 /** @typedef {import("./shelf.js").Shelf} Shelf */
 
@@ -52,6 +53,7 @@ export function startCard(context, onStart) {
   const forms = [networksForm(), featuresForm(), formulaForm(), fitForm(), rankForm(), ratersForm(), contrastForm()];
   const questions = chooser("Answers", show);
   const maps = chooser("Map", show);
+  const withdrawn = withdrawnChoice(context);
 
   /**
    * @param {boolean} fitted rules out kept maps
@@ -99,13 +101,15 @@ export function startCard(context, onStart) {
     const { answers, map } = choice;
     const keptMap = map?.files.find((file) => isMap(file) && files.includes(file));
     const fitted = map?.commands.some((command) => commands.includes(command));
+    const trimmed = form.uses ? await withdrawn.apply(commands) : commands;
     const particulars = [
       (fitted || keptMap) && (!questions.node.hidden || answers?.files.length) && answers?.title,
       keptMap?.name,
+      trimmed.flat().length > commands.flat().length && "without withdrawn items",
     ];
     const body = {
       title: [title.slice(0, LONGEST_TITLE), ...(form.uses ? particulars : [])].filter(Boolean).join(" · "),
-      command: commands.flatMap((command, i) => (i ? ["--then", ...command] : command)),
+      command: trimmed.flatMap((command, i) => (i ? ["--then", ...command] : command)),
       files: sourcesOf(files),
       simulated: context.pool === "simulated",
     };
@@ -117,7 +121,7 @@ export function startCard(context, onStart) {
     { class: "switch", role: "group", "aria-label": "Kind of analysis" },
     ...tabs.map(({ button }) => button),
   );
-  const menus = element("div", { class: "actions" }, questions.node, maps.node);
+  const menus = element("div", { class: "actions" }, questions.node, maps.node, withdrawn.node);
   const stageLink = (/** @type {string} */ stage, /** @type {string} */ text) =>
     element("a", { href: pageLink({ study: context.study, stage }) }, text);
   const unsuited = empty(
@@ -158,6 +162,7 @@ export function startCard(context, onStart) {
     nothing.hidden = Boolean(shown) || answered;
     unsuited.hidden = Boolean(shown) || !answered;
     switches.hidden = !shown;
+    withdrawn.node.hidden = !shelf.status.withdrawn;
     menus.hidden = !shown?.uses || !choice.map;
   }
 

@@ -14,7 +14,7 @@ function describe(items) {
   const unseen = items.filter(({ shown }) => !shown).length;
   const rarest = items
     .slice(0, Math.min(MOST_NAMED, unseen || Infinity))
-    .map(({ item }) => item)
+    .map(({ item }) => `“${item}”`)
     .join(", ");
   const range = `Each item is in ${number(least)} to ${number(most)} kept answers, validation trials aside.`;
   return unseen

@@ -126,12 +126,15 @@ export function mapCard(context, questions) {
   function describe(dotsOnly) {
     const dims = dimensions();
     const without = withEllipses() && bounded?.filter(({ region }) => !region).length;
+    const withdrawn = live.filter((item) => "withdrawn" in item).length;
     const sentences = [
       "Items that people judge alike lie close together.",
       dims === 1 && "The fit has one dimension: height only keeps the items apart.",
       dims > 2 && `This shows two of the fit's ${dims} dimensions; neighbours are found in all.`,
       withEllipses() && bounded && "Each ellipse is a 95% region for its item, by the bootstrap.",
       without && `${number(without)} of the items have too few answers for one.`,
+      withdrawn &&
+        `${number(withdrawn)} of the items ${withdrawn === 1 ? "is" : "are"} withdrawn, but the answers already given still count.`,
       dotsOnly && !dots.box.checked && "Dots stand for items that there is no room for.",
       "To zoom, pinch, or click the map and scroll.",
     ];

@@ -127,7 +127,8 @@ export function itemsCard(context, isOwner, onChange) {
   const caption = element(
     "p",
     { class: "caption" },
-    "New participants do not see a withdrawn item. Those under way still may, and its answers are kept.",
+    "New participants do not see a withdrawn item; those under way still may. Its answers are kept, so it stays on " +
+      "the map and in the report. Under Analyse you can fit a map without it.",
   );
   const tools = [checkForm, element("label", { class: "chooser" }, element("span", {}, "Search"), search)];
   const parts = [summary, checking, problem, doubts, doubtPages.node, grid, nothing, pages.node, isOwner && caption];

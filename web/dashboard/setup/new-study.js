@@ -59,8 +59,8 @@ const templateChoice = ({ name, title, from, about }) =>
   );
 
 /** @param {string} [value] */
-export const nameField = (value = "") =>
-  element("input", {
+export function nameField(value = "") {
+  const input = element("input", {
     value,
     required: "",
     maxlength: "64",
@@ -69,6 +69,14 @@ export const nameField = (value = "") =>
     autocapitalize: "off",
     spellcheck: "false",
   });
+  // People type a title, and a name has no spaces.
+  input.addEventListener("input", () => {
+    const caret = input.selectionStart;
+    input.value = input.value.replaceAll(" ", "-");
+    input.setSelectionRange(caret, caret);
+  });
+  return input;
+}
 
 /** @param {AbortSignal} signal */
 export async function showNewStudy(signal) {
