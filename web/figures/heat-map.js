@@ -123,7 +123,7 @@ export function drawHeatMap(clusters, { width }) {
       }),
       images
         ? Plot.image(rows, {
-            x: ({ lane }) => left - 2 - (lane + 0.5) * (size + 2),
+            x: ({ lane }) => left - 1 - (lane + 0.5) * (size + 2),
             y: "y",
             src: "url",
             width: size,
