@@ -9,6 +9,6 @@ typedef struct {
     bool wrong_codes;  /* pay those who finished here but gave another code */
 } PaymentOptions;
 
-/* {columns, groups, people, files}, as docs/http-api.md describes. The table has just been opened. */
+/* {columns, groups, people, files}, as docs/openapi.yaml describes. The table has just been opened. */
 json_t *payment_review(Store *store, const Study *study, Table *table, PaymentOptions options,
                        GError **error);

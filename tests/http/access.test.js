@@ -1,34 +1,15 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { readFileSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 
 import { caller, enlist } from "../support/accounts.js";
+import { routeTable } from "../support/routes.js";
 import { adminToken, eventually, serve, wordStudy } from "../support/server.js";
-import { root, scratch, tercet } from "../support/tercet.js";
+import { scratch, tercet } from "../support/tercet.js";
 
 const study = (name, more = "") =>
   wordStudy(`{name: ${name}, items: words.csv, tasks: [{type: triplet, trials: 3}], ${more}}`);
 const pairs = "participant,winner,loser\np,w0,w1\np,w1,w2\np,w2,w0\n";
-
-/** The rows of the server's own table, so that a new route is walked without anybody asking for it. */
-function routeTable() {
-  const input = readFileSync(path.join(root, "server/http/routes.c"), "utf8").replace(/^#include.*/gm, "");
-  const text = execFileSync("cc", ["-E", "-P", "-"], { input, encoding: "utf8" }).replace(/"\s+"/g, "");
-  const rows = [...text.matchAll(/\{\s*"([A-Z]+)",\s*"([^"]*)",\s*ACCESS_(\w+),([^}]*)\}/g)];
-  assert.equal(rows.length, text.match(/ACCESS_/g).length);
-  return rows.map(([, method, pattern, access, rest]) => ({
-    method,
-    pattern,
-    access,
-    name: `${method} ${pattern}`,
-    logged: rest.includes('"'),
-    unlogged: rest.includes("NOT_LOGGED"),
-    laneless: rest.includes("LANE_NONE"),
-    body: !/^[^,]*,[^,]*,\s*(0|\.)/.test(rest),
-  }));
-}
 
 const ended = (who, { id }) =>
   eventually(async () => {
