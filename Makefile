@@ -147,5 +147,5 @@ CHECK ?= *
 check-peers-all: all $(PEER_PROGRAMS)
 	@for check in tests/peers/$(CHECK).check.js; do TERCET=$(abspath $(BUILD))/tercet node $$check || exit 1; done
 
-include packaging/rules.mk tests/fuzz/rules.mk tests/soak/rules.mk
+include packaging/rules.mk tests/docs/rules.mk tests/fuzz/rules.mk tests/soak/rules.mk
 -include $(shell find $(BUILD)/analysis $(BUILD)/server $(BUILD)/tests -name '*.d' 2>/dev/null)

@@ -2180,6 +2180,7 @@ components:
       properties:
         item: {type: string, description: Its name}
         id: {type: string, description: The id that trials give it}
+        withdrawn: {const: true, description: No task shows it any more.}
         url: {type: [string, "null"], description: Null for a word}
     Participant:
       description: A row of participants.csv

@@ -5,7 +5,7 @@ LIBDIR ?= $(PREFIX)/lib
 SHARE = $(DESTDIR)$(PREFIX)/share
 # Raise it with any change to analysis/public/tercet.h that breaks programs which are already compiled.
 SONAME := libtercet.so.0
-MANUAL := $(addprefix $(BUILD)/manual/tercet.,1 bash zsh fish)
+MANUAL := $(addprefix $(BUILD)/manual/tercet.,1 bash zsh fish) $(BUILD)/manual/commands.md
 
 $(call objects,$(ANALYSIS)): LANGUAGE += -fPIC -fno-semantic-interposition
 
@@ -15,7 +15,7 @@ $(BUILD)/$(SONAME): $(BUILD)/analysis/public/tercet.o $(BUILD)/libtercet.a
 	    -o $@ $^ $(LIBS)
 
 # These come from --help, so a build for another processor needs an EMULATOR, such as qemu-aarch64.
-$(MANUAL) &: scripts/describe-commands.js $(BUILD)/tercet
+$(MANUAL) &: scripts/describe-commands.js scripts/read-help.js $(BUILD)/tercet
 	@mkdir -p $(@D)
 	node $< $(@D) $(EMULATOR) $(BUILD)/tercet
 

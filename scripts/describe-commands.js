@@ -1,43 +1,84 @@
 // describe-commands.js FOLDER PROGRAM...
-// Writes the man page and the completions for bash, zsh and fish into FOLDER, from what --help prints.
+// Writes the manual's page of commands, the man page and the completions for bash, zsh and fish into FOLDER, from
+// what --help prints.
 // PROGRAM is tercet, after an emulator if it was built for another processor.
 import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import path from "node:path";
 
+import { readHelp } from "./read-help.js";
+
 const [folder, program, ...before] = process.argv.slice(2);
 const ask = (...words) => execFileSync(program, [...before, ...words], { encoding: "utf8" });
-const isWord = (text) => /^[a-z0-9]+$/.test(text);
 
-function readOption(line) {
-  const [, short, long, value, help] = line.match(/^ {2}(?:-(\w), )?--([\w-]+)(?:=(.+?))? {2,}(.+)$/);
-  return { short, long, value, help, choices: value?.includes("|") ? value.split("|").filter(isWord) : [] };
-}
-
-/** `actions` are the words that come first, as in `models pull`; `parts` are those with a help of their own. */
-function readCommand(...words) {
-  const name = words.join(" ");
-  const [usage, summary, ...rest] = ask(...words, "--help").split("\n\n");
-  if (!usage.includes(`tercet ${name} [`)) return null;
-  const args = usage.replace(/^[^\]]*\] ?/, "");
-  const isOptions = (paragraph) => /^\w+ Options:\n/.test(paragraph);
-  const lines = rest.filter(isOptions).flatMap((paragraph) => paragraph.trimEnd().split("\n").slice(1));
-  const actions = args.split("|").map((choice) => choice.trim().split(" ")[0]);
-  const details = rest.filter((paragraph) => !isOptions(paragraph)).join("\n\n");
-  const command = { name, args, summary, options: lines.map(readOption), details: details.trimEnd() };
-  command.actions = actions.every(isWord) ? actions : [];
-  command.parts = command.actions.map((action) => readCommand(...words, action)).filter(Boolean);
-  return command;
-}
-
-const groups = ask("--help")
-  .split("\n\n")
-  .slice(1, -1)
-  .map((paragraph) => paragraph.split("\n"))
-  .map(([title, ...lines]) => ({ title, commands: lines.map((line) => readCommand(line.trim().split(" ")[0])) }));
+const groups = readHelp(ask);
 const commands = groups.flatMap((group) => group.commands);
 /** Parts come before their command, so that the first pattern to match is the most exact. */
 const completed = commands.flatMap((command) => [...command.parts, command]);
+const inAll = ({ long }) => commands.every(({ options }) => options.some((option) => option.long === long));
+
+const STREAMS = "Results go to standard output, and progress and errors to standard error.";
+const STATUS = "0 when done, 1 for bad input or a failure, and 2 for bad usage.";
+const ENVIRONMENT = {
+  TERCET_DATA: "The data folder, unless --data is given.",
+  TERCET_ADMIN_TOKEN: "A bearer token with which scripts act as an administrator of the server.",
+  TERCET_CACHE: "The folder for networks' weights and activations.",
+};
+
+function markdown() {
+  const prose = (text) =>
+    text.replace(/`[^`]*`|(?<![\w-])(--?[a-z][\w-]*|@[a-z]+(?:\/NAME)?)|([*<|_])/g, (all, word, sign) =>
+      word ? `\`${word}\`` : sign ? `\\${sign}` : all,
+    );
+  const table = (heads, rows) =>
+    [heads, heads.map(() => "---"), ...rows].map((row) => `| ${row.join(" | ")} |`).join("\n");
+  const fence = (language, text) => `\`\`\`${language}\n${text}\n\`\`\``;
+  const flags = ({ short, long, value }) =>
+    `${short ? `\`-${short}\`, ` : ""}\`--${long}${value ? ` ${value.replaceAll("|", "\\|")}` : ""}\``;
+  const optionTable = (options) =>
+    options.length
+      ? [
+          table(
+            ["Option", "Meaning"],
+            options.map((each) => [flags(each), prose(each.help)]),
+          ),
+        ]
+      : [];
+
+  // Examples end a paragraph, and columns keep their lines.
+  function paragraph(text) {
+    const [words, examples] = text.split(/^Examples?:\s+/m);
+    const lines = examples?.replace(/^ {2}| {3,}(?=tercet )/gm, "").replace(/^(\w[^:\n]*): (tercet .*)/gm, "$2   # $1");
+    const described = words.trimEnd();
+    const first = / {2}/.test(described) ? fence("text", described) : prose(described);
+    return [first, examples && fence("sh", lines.replace(/^ +(?=tercet )/gm, ""))].filter(Boolean);
+  }
+  const section = ({ name, args, summary, options, details, parts }) => [
+    `## ${name}`,
+    `${prose(summary)}: \`${`tercet ${name} ${args}`.trim()}\``,
+    ...optionTable(options.filter((each) => !inAll(each))),
+    ...details.split("\n\n").flatMap(paragraph),
+    ...parts.flatMap(section),
+  ];
+  const contents = ({ title, commands }) =>
+    table(
+      [title, ""],
+      commands.map(({ name, summary }) => [`[\`${name}\`](#${name})`, prose(summary)]),
+    );
+  const paragraphs = [
+    "# Commands",
+    "<!-- `make format` writes this page from what --help prints. Change the help, and not the page. -->",
+    ...groups.map(contents),
+    `Every command takes the options below. ${STREAMS}\nThe exit status is ${STATUS}`,
+    ...optionTable(commands[0].options.filter(inAll)),
+    table(
+      ["Variable", "Meaning"],
+      Object.entries(ENVIRONMENT).map(([name, text]) => [`\`${name}\``, prose(text)]),
+    ),
+    ...commands.flatMap(section),
+  ];
+  return [paragraphs.join("\n\n")];
+}
 
 function manPage() {
   const escapes = { "\\": "\\e", "-": "\\-", "'": "\\(aq", "`": "\\(ga", "~": "\\(ti", "^": "\\(ha" };
@@ -46,7 +87,6 @@ function manPage() {
   const flags = ({ short, long, value }) =>
     `${short ? `${bold(`-${short}`)}, ` : ""}${bold(`--${long}`)}${value ? `=\\fI${roff(value)}\\fR` : ""}`;
   const entry = (tag, text) => `.TP\n${tag}\n${roff(text)}`;
-  const inAll = ({ long }) => commands.every(({ options }) => options.some((option) => option.long === long));
   const option = (each) => entry(flags(each), each.help);
 
   // A paragraph of columns or examples keeps its lines; prose is filled.
@@ -68,15 +108,13 @@ function manPage() {
     "Tercet serves studies in which participants judge triplets and pairs in a browser,",
     "fits embeddings and rankings to the answers, and tests which image features and",
     "networks explain them.",
-    "Results go to standard output, and progress and errors to standard error.",
+    STREAMS,
     ".SH OPTIONS\nEvery command takes these.",
     ...commands[0].options.filter(inAll).map(option),
     ...groups.flatMap((group) => [`.SH ${group.title.toUpperCase()}`, ...group.commands.flatMap(section)]),
-    ".SH EXIT STATUS\n0 when done, 1 for bad input or a failure, and 2 for bad usage.",
+    `.SH EXIT STATUS\n${STATUS}`,
     ".SH ENVIRONMENT",
-    entry(bold("TERCET_DATA"), "The data folder, unless --data is given."),
-    entry(bold("TERCET_ADMIN_TOKEN"), "A bearer token with which scripts act as an administrator of the server."),
-    entry(bold("TERCET_CACHE"), "The folder for networks' weights and activations."),
+    ...Object.entries(ENVIRONMENT).map(([name, text]) => entry(bold(name), text)),
     ".SH SEE ALSO\nThe manual, which starts at README.md in Tercet's folder under share/doc.",
   ];
 }
@@ -157,5 +195,11 @@ function fish() {
   ];
 }
 
-const files = { "tercet.1": manPage, "tercet.bash": bash, "tercet.zsh": zsh, "tercet.fish": fish };
+const files = {
+  "commands.md": markdown,
+  "tercet.1": manPage,
+  "tercet.bash": bash,
+  "tercet.zsh": zsh,
+  "tercet.fish": fish,
+};
 for (const [name, lines] of Object.entries(files)) writeFileSync(path.join(folder, name), `${lines().join("\n")}\n`);

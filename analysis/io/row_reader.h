@@ -1,5 +1,5 @@
 /* Splits delimited text into rows of cells, holding only a small window of the file at a time.
- * It stands in for libcsv, which is too slow for it (docs/file-formats.md has the figures).
+ * It stands in for libcsv, which is too slow for it (make bench BENCH=read shows by how much).
  */
 #pragma once
 #include "io/source.h"

@@ -159,6 +159,7 @@ test("every operation takes and gives what openapi.yaml says", { skip: sanitized
     await each("checkSource putSource", { body: { source, tag } });
     await call("copyStudy", { body: { source: source.replace("name: s", "name: copy") } });
     await call("withdraw", { body: { items: { w0: true } } });
+    await call("listItems");
     await call("setState", { body: { state: "paused" } });
   });
 
