@@ -1,7 +1,7 @@
 // Leaving a study's withdrawn items out of an analysis.
 import { request } from "../../shared/server.js";
 import { studyRoute } from "../api.js";
-import { tick } from "./controls.js";
+import { tick } from "../controls.js";
 
 /** Each command's live counterpart lists the items that have been judged, which are all that --drop takes. */
 const LIVE_RESULTS = new Map([
