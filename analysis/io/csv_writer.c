@@ -126,6 +126,23 @@ void csv_put_flag(CsvWriter *csv, bool value) {
     put_raw(csv, value ? "TRUE" : "FALSE");
 }
 
+void csv_put_json(CsvWriter *csv, const json_t *value) {
+    if (json_is_array(value)) {
+        g_autoptr(GString) joined = g_string_new(NULL);
+        for (size_t i = 0; i < json_array_size(value); i++)
+            g_string_append_printf(joined, "%s%s", i ? "; " : "",
+                                   json_string_value(json_array_get(value, i)));
+        csv_put_text(csv, joined->str);
+    } else if (json_is_integer(value))
+        csv_put_integer(csv, json_integer_value(value));
+    else if (json_is_real(value))
+        csv_put_number(csv, json_real_value(value));
+    else if (json_is_boolean(value))
+        csv_put_flag(csv, json_is_true(value));
+    else
+        csv_put_text(csv, json_string_value(value));
+}
+
 void csv_end_row(CsvWriter *csv) {
     putc_unlocked('\n', csv->file);
     csv->mid_row = false;

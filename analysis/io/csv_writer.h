@@ -1,5 +1,6 @@
 /* Writes CSV that R and pandas read as it is, and that is safe to open in a spreadsheet. */
 #pragma once
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -20,6 +21,8 @@ void csv_put_float(CsvWriter *csv, float value);
 void csv_put_integer(CsvWriter *csv, int64_t value);
 /* TRUE or FALSE, which R and pandas both read as logical. */
 void csv_put_flag(CsvWriter *csv, bool value);
+/* By its type. A list of texts is joined with "; ", and null or NULL is an empty cell. */
+void csv_put_json(CsvWriter *csv, const json_t *value);
 void csv_end_row(CsvWriter *csv);
 
 /* Whether csv_put_text puts an apostrophe before this text. */

@@ -99,3 +99,8 @@ void output_free(Output *output) {
     g_free(output->name);
     g_free(output);
 }
+
+bool output_make_folder(const char *path, GError **error) {
+    return g_mkdir_with_parents(path, 0777) == 0 ||
+           tercet_fail(error, TERCET_ERROR_STORE, "cannot make the folder %s: %s", path, g_strerror(errno));
+}

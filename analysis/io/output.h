@@ -17,3 +17,6 @@ G_GNUC_WARN_UNUSED_RESULT bool output_commit(Output *output, GError **error);
 /* Discards what was not committed. */
 void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
+
+/* Makes a folder for outputs, with its parents, unless it is there. */
+G_GNUC_WARN_UNUSED_RESULT bool output_make_folder(const char *path, GError **error);

@@ -3,8 +3,6 @@
 #include "base/order.h"
 #include "io/output.h"
 
-#include <errno.h>
-
 #define SUFFIX ".shard"
 #define PREPARED "prepared"
 enum { HASH_DIGITS = 64, MAX_HEADER = 1 << 20, MAX_LISTED = 20 };
@@ -180,10 +178,8 @@ ShardFiles *shard_files_open(const char *folder, ShardsStep step, size_t number,
     if (step == SHARDS_MERGE)
         return read_shards(files, folder, error) ? g_steal_pointer(&files) : NULL;
     make_tapes(&files->shards, count);
-    if (g_mkdir_with_parents(folder, 0777) != 0) {
-        tercet_fail(error, TERCET_ERROR_STORE, "cannot make %s: %s", folder, g_strerror(errno));
+    if (!output_make_folder(folder, error))
         return NULL;
-    }
     if (step == SHARDS_WORK && !read_prepared(files, folder, error))
         return NULL;
     g_autofree char *name = g_strdup_printf("%zu-of-%zu" SUFFIX, number, count);

@@ -63,14 +63,12 @@ const Command command_analyse = {
     .max_args = SIZE_MAX,
     .summary = "Run an analysis on a stored study, without exporting it first",
     .details =
-        "In the arguments, @items stands for the study's images, and @responses, @participants, @embedding "
-        "(the\n"
-        "live fit), @quality, @survey, @checklist and @category for its tables. @task/NAME is one task's "
-        "images,\n"
-        "with their labels, and @names a list of all items. --then starts another command. The server's\n"
-        "analysis jobs run this.\n\n"
-        "Example: tercet analyse --study shapes -- compare @embedding --with hu=hu:@items --triplets "
-        "@responses\n",
+        "In the arguments, @items stands for the study's images, and @responses, @participants,\n"
+        "@embedding (the live fit), @quality, @survey, @checklist and @category for its tables.\n"
+        "@task/NAME is one task's images, with their labels, and @names a list of all items.\n"
+        "--then starts another command. The server's analysis jobs run this.\n\n"
+        "Example:\n"
+        "  tercet analyse --study shapes -- compare @embedding --with hu=hu:@items --triplets @responses\n",
     .group = GROUP_DATA,
     .temporary_files = true,
     .run = run,

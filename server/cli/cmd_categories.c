@@ -301,12 +301,11 @@ const Command command_categories = {
     .min_args = 0,
     .max_args = 1,
     .summary = "Measure how people learn two categories, and whether they generalise",
-    .details =
-        "CATEGORY is a study's category.csv, or any table with participant, task_name (the phase), trial,\n"
-        "feedback and correct. It gives the accuracy in each block and phase, t-tests against chance, "
-        "between\n"
-        "blocks and from the last block to each phase without feedback, and who learned.\n\n"
-        "Example: tercet categories category.csv -o results\n",
+    .details = "CATEGORY is a study's category.csv, or any table with participant, task_name (the\n"
+               "phase), trial, feedback and correct. It gives the accuracy in each block and phase,\n"
+               "t-tests against chance, between blocks and from the last block to each phase without\n"
+               "feedback, and who learned.\n\n"
+               "Example: tercet categories category.csv -o results\n",
     .group = GROUP_ANALYSIS,
     .figures = FIGURES_PLAIN,
     .run = run,

@@ -4,8 +4,6 @@
 #include "io/item_table.h"
 #include "media/image_encode.h"
 
-#include <errno.h>
-
 enum { DEFAULT_SIZE = 450, MAX_SIZE = 4096, THUMBNAIL = 128 };
 
 typedef struct {
@@ -90,9 +88,7 @@ static bool clean_one(Image *page, size_t index, void *user, G_GNUC_UNUSED GErro
 
 static bool write_drawing(const char *folder, const char *name, GBytes *png, GError **error) {
     g_autofree char *path = g_build_filename(folder, name, NULL), *parent = g_path_get_dirname(path);
-    if (g_mkdir_with_parents(parent, 0777) != 0)
-        return tercet_fail(error, TERCET_ERROR_STORE, "cannot make %s: %s", parent, g_strerror(errno));
-    return image_write_encoded(png, path, error);
+    return output_make_folder(parent, error) && image_write_encoded(png, path, error);
 }
 
 static bool write_all(const Cleaning *cleaning, const char *folder, const char *sheet_path, GError **error) {

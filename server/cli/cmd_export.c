@@ -4,8 +4,6 @@
 
 #include "study/study_file.h"
 
-#include <errno.h>
-
 /* An earlier export can be replaced, but another tool's responses.csv may be somebody's only copy. */
 static bool check_replaceable(const ExportTable *table, const char *path, GError **error) {
     FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
@@ -64,8 +62,8 @@ static bool write_questions(Cli *cli, const ExportTable *table, const Export *ex
 }
 
 static bool write_folder(Cli *cli, Export export, const char *folder, json_t *files, GError **error) {
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return tercet_fail(error, TERCET_ERROR_INPUT, "%s: %s", folder, g_strerror(errno));
+    if (!output_make_folder(folder, error))
+        return false;
     g_autoptr(Results) results = export.results = export_results(&export, ALL_KINDS, error);
     bool ok = results;
     for (const ExportTable *table = export_tables; ok && table->name; table++) {

@@ -100,12 +100,11 @@ const Command command_import = {
     .min_args = 1,
     .max_args = SIZE_MAX,
     .summary = "Add judgments from files to a study, to see them in the dashboard",
-    .details =
-        "A name that is new makes a study without trials, whose items are shown as words. Give a study file\n"
-        "to see its images. Answers that are stored already are not added again. The server can be "
-        "running.\n"
-        "A bundle from `tercet export` comes back as a study of its own; --study renames it.\n\n"
-        "Example: tercet import responses.csv --study my-study/study.yaml --data my-data\n",
+    .details = "A name that is new makes a study without trials, whose items are shown as words. Give a\n"
+               "study file to see its images. Answers that are stored already are not added again. The\n"
+               "server can be running.\n"
+               "A bundle from `tercet export` comes back as a study of its own; --study renames it.\n\n"
+               "Example: tercet import responses.csv --study my-study/study.yaml --data my-data\n",
     .group = GROUP_DATA,
     .temporary_files = true,
     .run = run,

@@ -43,11 +43,10 @@ const Command command_init = {
     .min_args = 1,
     .max_args = 1,
     .summary = "Write a study to start from",
-    .details = "Writes DIR/study.yaml, with consent, a triplet task, a pair task and a short survey. Without "
-               "--items\n"
-               "it also draws example images, and puts their true coordinates and quality in DIR/truth.csv.\n"
-               "With --relation it writes that study instead, and draws its images.\n"
-               "Nothing is overwritten.\n\n"
+    .details = "Writes DIR/study.yaml, with consent, a triplet task, a pair task and a short survey.\n"
+               "Without --items it also draws example images, and puts their true coordinates and\n"
+               "quality in DIR/truth.csv. With --relation it writes that study instead, and draws its\n"
+               "images. Nothing is overwritten.\n\n"
                "Example: tercet init my-study --items drawings/\n",
     .group = GROUP_STUDY,
     .run = run,

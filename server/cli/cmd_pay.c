@@ -2,8 +2,6 @@
 #include "io/output.h"
 #include "results/payment.h"
 
-#include <errno.h>
-
 static void say_person(const Cli *cli, const json_t *person) {
     const json_t *notes = json_object_get(person, "notes");
     if (json_array_size(notes) == 0 && g_str_equal(json_text_at(person, "verdict"), "finished"))
@@ -40,8 +38,8 @@ static void say_review(const Cli *cli, const json_t *review) {
 
 /* An empty list is written too, so that one from an earlier run is not paid again. */
 static bool write_files(const Cli *cli, json_t *files, const char *folder, GError **error) {
-    if (g_mkdir_with_parents(folder, 0777) != 0)
-        return tercet_fail(error, TERCET_ERROR_INPUT, "%s: %s", folder, g_strerror(errno));
+    if (!output_make_folder(folder, error))
+        return false;
     const char *kind;
     const json_t *file;
     json_object_foreach(files, kind, file) {

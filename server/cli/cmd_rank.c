@@ -229,14 +229,13 @@ const Command command_rank = {
     .min_args = 1,
     .max_args = SIZE_MAX,
     .summary = "Scale items from the pairs that they win and lose",
-    .details =
-        "quality_rank is times chosen / times shown, from 0 to 1, over the randomly drawn pairs.\n"
-        "score (Bradley-Terry, in log-odds) and thurstone (case V, in JOD) allow for the strength of\n"
-        "opponents, take adaptively drawn pairs too, and have 95% intervals. Outlying raters are named, not\n"
-        "dropped.\n"
-        "A file's `excluded` column is obeyed; response times exclude nobody unless you set a threshold.\n\n"
-        "Example:\n"
-        "  tercet rank pairs.csv -o quality.csv\n",
+    .details = "quality_rank is times chosen / times shown, from 0 to 1, over the randomly drawn pairs.\n"
+               "score (Bradley-Terry, in log-odds) and thurstone (case V, in JOD) allow for the strength\n"
+               "of opponents, take adaptively drawn pairs too, and have 95% intervals. Outlying raters\n"
+               "are named, not dropped. A file's `excluded` column is obeyed; response times exclude\n"
+               "nobody unless you set a threshold.\n\n"
+               "Example:\n"
+               "  tercet rank pairs.csv -o quality.csv\n",
     .group = GROUP_ANALYSIS,
     .figures = FIGURES_OF_ITEMS,
     .run = run,

@@ -59,9 +59,8 @@ const Command command_samplers = {
     .min_args = 1,
     .max_args = 1,
     .summary = "Test whether adaptive sampling helped in a study",
-    .details = "Fits equally many adaptive and random answers, and scores both fits on the same held-out "
-               "ones, as the\n"
-               "dashboard does. The rows must be in order of arrival, as in responses.csv.\n\n"
+    .details = "Fits equally many adaptive and random answers, and scores both fits on the same held-out\n"
+               "ones, as the dashboard does. The rows must be in order of arrival, as in responses.csv.\n\n"
                "Example: tercet samplers responses.csv --task triplet --dims 3\n",
     .group = GROUP_ANALYSIS,
     .run = run,

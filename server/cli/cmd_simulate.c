@@ -164,15 +164,11 @@ const Command command_simulate = {
     .summary = "Rehearse a study with simulated participants",
     .details =
         "STUDY is a study file, or the name of a study in the data folder, which then keeps the rehearsal.\n"
-        "Simulated participants with a known true space take the study through the HTTP API, up to "
-        "256 at once,\n"
-        "and the live results are compared with that truth. They are marked, never mix with real "
-        "participants,\n"
-        "and replace any earlier rehearsal. Of a file, nothing is kept without --data or --url. A server "
-        "that "
-        "is running\n"
-        "must already serve the study. The server draws the trials, so figures vary a little even "
-        "with one seed.\n"
+        "Simulated participants with a known true space take the study through the HTTP API, up to 256\n"
+        "at once, and the live results are compared with that truth. They are marked, never mix with real\n"
+        "participants, and replace any earlier rehearsal. Of a file, nothing is kept without --data or\n"
+        "--url. A server that is running must already serve the study. The server draws the trials, so\n"
+        "figures vary a little even with one seed.\n"
         "With adaptive sampling they come a few at a time and wait for the sampler, as real people would.\n\n"
         "Example: tercet simulate study.yaml --participants 40 --data tercet-data\n",
     .group = GROUP_STUDY,

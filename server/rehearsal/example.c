@@ -1,6 +1,7 @@
 #include "rehearsal/example.h"
 
 #include "base/json.h"
+#include "io/output.h"
 #include "sample/creatures.h"
 #include "sample/truth.h"
 #include "store/folder.h"
@@ -131,14 +132,9 @@ static bool is_vacant(const char *folder, const char *name, const char *advice, 
            tercet_fail(error, TERCET_ERROR_CONFLICT, "%s is already there; %s", path, advice);
 }
 
-static bool make_folder(const char *path, GError **error) {
-    return g_mkdir_with_parents(path, 0777) == 0 ||
-           tercet_fail(error, TERCET_ERROR_STORE, "cannot make the folder %s: %s", path, g_strerror(errno));
-}
-
 static bool write_creatures(const char *folder, GError **error) {
     g_autofree char *images = g_build_filename(folder, IMAGES, NULL);
-    if (!make_folder(images, error))
+    if (!output_make_folder(images, error))
         return false;
     g_autoptr(Names) names = names_new();
     g_autoptr(Truth) truth = truth_new(CREATURE_COUNT, 2);
@@ -179,7 +175,7 @@ bool example_write(const char *folder, const Example *example, GError **error) {
                         example->practice, example->checks,
                         example->items ? "Which is better?" : "Which is the better drawing?", example->pairs);
     g_autofree char *path = g_build_filename(folder, EXAMPLE_STUDY_FILE, NULL);
-    return make_folder(folder, error) && (example->items || write_creatures(folder, error)) &&
+    return output_make_folder(folder, error) && (example->items || write_creatures(folder, error)) &&
            g_file_set_contents(path, text, -1, error);
 }
 
@@ -205,7 +201,7 @@ bool example_write_relation(const char *folder, const char *relation, GError **e
     g_autofree char *path = g_build_filename(folder, EXAMPLE_STUDY_FILE, NULL),
                     *images = g_build_filename(folder, IMAGES, NULL);
     if (!is_vacant(folder, EXAMPLE_STUDY_FILE, "edit it, or choose another folder", error) ||
-        !is_vacant(folder, IMAGES, "choose another folder", error) || !make_folder(folder, error) ||
+        !is_vacant(folder, IMAGES, "choose another folder", error) || !output_make_folder(folder, error) ||
         !g_file_set_contents(path, file->start, -1, error))
         return false;
     g_autoptr(json_t) settings = study_file_read(path, error);

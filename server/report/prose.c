@@ -8,12 +8,12 @@ static const struct {
     {"Agarwal et al., 2007",
      "Agarwal, S., Wills, J., Cayton, L., Lanckriet, G., Kriegman, D., & Belongie, S. (2007). Generalized "
      "non-metric multidimensional scaling. Artificial Intelligence and Statistics, 11–18."},
-    {"Baker et al., 2023", "Baker, N., Garrigan, P., Phillips, A., & Kellman, P. J. (2023). Configural "
-                           "relations in humans and deep "
-                           "convolutional neural networks. Frontiers in Artificial Intelligence, 5, 961595."},
-    {"Bradley & Terry, 1952", "Bradley, R. A., & Terry, M. E. (1952). Rank analysis of incomplete block "
-                              "designs: I. The method of paired "
-                              "comparisons. Biometrika, 39(3/4), 324–345."},
+    {"Baker et al., 2023",
+     "Baker, N., Garrigan, P., Phillips, A., & Kellman, P. J. (2023). Configural relations in humans and "
+     "deep convolutional neural networks. Frontiers in Artificial Intelligence, 5, 961595."},
+    {"Bradley & Terry, 1952",
+     "Bradley, R. A., & Terry, M. E. (1952). Rank analysis of incomplete block designs: I. The method of "
+     "paired comparisons. Biometrika, 39(3/4), 324–345."},
     {"Hebart et al., 2020",
      "Hebart, M. N., Zheng, C. Y., Pereira, F., & Baker, C. I. (2020). Revealing the multidimensional mental "
      "representations of natural objects underlying human similarity judgements. Nature Human Behaviour, "

@@ -16,7 +16,7 @@ static bool write_members(const Export *export, FILE *file, G_GNUC_UNUSED GError
         g_autoptr(json_t) row =
             participant_describe(export->study, &g_array_index(export->roster->members, Member, i).row);
         for (const char *const *column = columns; *column; column++)
-            export_put_json(&csv, json_object_get(row, *column));
+            csv_put_json(&csv, json_object_get(row, *column));
         csv_end_row(&csv);
     }
     return true;

@@ -75,8 +75,8 @@ static void put_row(const Answer *answer, const Person *person, const TaskLabel 
     csv_put_text(csv, row.labels[1]);
     csv_put_number(csv, answer->rt_ms);
     csv_put_number(csv, row.exposure_ms);
-    export_put_json(csv, json_object_get(form, "frames"));
-    export_put_json(csv, json_object_get(form, "showings"));
+    csv_put_json(csv, json_object_get(form, "frames"));
+    csv_put_json(csv, json_object_get(form, "showings"));
     csv_put_text(csv, pool_names[reading->export->pool]);
     csv_end_row(csv);
 }

@@ -83,7 +83,7 @@ static void put_response(const Answer *answer, const Person *person, const TaskL
         csv_put_text(csv, time_text(answer->answered_at).text);
     csv_put_text(csv, pool_names[writing->export->pool]);
     put_item(writing, has_middle && answer->sides_known ? answer->head : NO_ITEM);
-    export_put_json(csv, answer->scored ? json_boolean(answer->correct) : NULL);
+    csv_put_json(csv, answer->scored ? json_boolean(answer->correct) : NULL);
     put_circumstances(csv, &answer->how);
     if (writing->export->roster)
         csv_put_text(csv, answer->form);
@@ -104,28 +104,11 @@ static bool write_responses(const Export *export, FILE *file, GError **error) {
     return export_read(export, ledger, put_response, &writing, error);
 }
 
-void export_put_json(CsvWriter *csv, const json_t *value) {
-    if (json_is_array(value)) {
-        g_autoptr(GString) joined = g_string_new(NULL);
-        for (size_t i = 0; i < json_array_size(value); i++)
-            g_string_append_printf(joined, "%s%s", i ? "; " : "",
-                                   json_string_value(json_array_get(value, i)));
-        csv_put_text(csv, joined->str);
-    } else if (json_is_integer(value))
-        csv_put_integer(csv, json_integer_value(value));
-    else if (json_is_real(value))
-        csv_put_number(csv, json_real_value(value));
-    else if (json_is_boolean(value))
-        csv_put_flag(csv, json_is_true(value));
-    else
-        csv_put_text(csv, json_string_value(value));
-}
-
 static void put_participant(const Participant *participant, void *user) {
     Writing *writing = user;
     g_autoptr(json_t) row = participant_describe(writing->export->study, participant);
     for (const char *const *column = participant_columns; *column; column++)
-        export_put_json(&writing->csv, json_object_get(row, *column));
+        csv_put_json(&writing->csv, json_object_get(row, *column));
     csv_end_row(&writing->csv);
 }
 

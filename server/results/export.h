@@ -47,5 +47,3 @@ const Names *export_items(const Export *export, const Ledger *ledger);
 
 /* `columns` ends with NULL. */
 void export_put_header(CsvWriter *csv, const char *const *columns);
-/* A list becomes its entries, with "; " between them. */
-void export_put_json(CsvWriter *csv, const json_t *value);

@@ -41,7 +41,7 @@ static void put_form(const Answer *answer, const Person *person, const TaskLabel
     json_int_t total = 0;
     for (uint32_t i = 0; i < names_count(table->columns); i++) {
         const json_t *value = json_object_get(form, names_get(table->columns, i));
-        export_put_json(csv, value);
+        csv_put_json(csv, value);
         total += of_item ? json_integer_value(value) : 0;
     }
     if (of_item)

@@ -188,7 +188,7 @@ bool export_salmon_embedding(const Export *export, FILE *file, GError **error) {
     for (size_t i = 0; i < order->len; i++) {
         const uint32_t item = g_array_index(order, uint32_t, i);
         g_autoptr(json_t) html = html_of(results->study, item);
-        export_put_json(&csv, html);
+        csv_put_json(&csv, html);
         csv_put_integer(&csv, (int64_t)i);
         csv_put_text(&csv, finding->fit.model->name);
         for (size_t k = 0; k < points->cols; k++)

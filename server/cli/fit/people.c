@@ -1,5 +1,6 @@
 /* tercet fit --participants: how people differ. */
 #include "cli/fit/extra.h"
+#include "cli/shared/figure_data.h"
 #include "cli/shared/further_output.h"
 #include "io/csv_writer.h"
 #include "people/axis_weights.h"
@@ -99,13 +100,6 @@ static void report_fits(const Cli *cli, const People *people, json_t *result) {
     json_object_set_new(result, "mean_group_fit", json_measure(sum / scored));
 }
 
-static json_t *json_row(const Matrix *matrix, size_t row) {
-    json_t *numbers = json_array();
-    for (size_t k = 0; k < matrix->cols; k++)
-        json_array_append_new(numbers, json_measure(matrix_row(matrix, row)[k]));
-    return numbers;
-}
-
 static void report_axes(const Cli *cli, const AxisWeights *weights, json_t *result) {
     const bool differ = weights->p_value < AXES_SIGNIFICANCE;
     if (differ)
@@ -122,9 +116,9 @@ static void report_axes(const Cli *cli, const AxisWeights *weights, json_t *resu
     json_t *axes = json_array();
     for (size_t a = 0; a < weights->axes->rows; a++) {
         const double share = weights->shares->data[a], spread = weights->spread->data[a];
-        json_array_append_new(axes, json_pack("{so so so}", "direction", json_row(weights->axes, a),
-                                              "variance_share", json_measure(share), "weight_sd",
-                                              json_measure(spread)));
+        json_array_append_new(axes, json_pack("{so so so}", "direction",
+                                              point_json(weights->axes, a, SIZE_MAX), "variance_share",
+                                              json_measure(share), "weight_sd", json_measure(spread)));
         if (!differ)
             continue;
         cli_say(cli, INDENT "axis %zu =", a + 1);
@@ -148,7 +142,7 @@ static void report_clusters(const Cli *cli, const AxisWeights *weights, json_t *
         for (size_t i = 0; i < weights->memberships->rows; i++)
             size += axis_weights_cluster(weights, i) == c;
         json_array_append_new(clusters, json_pack("{sI so}", "participants", (json_int_t)size, "weights",
-                                                  json_row(weights->centres, c)));
+                                                  point_json(weights->centres, c, SIZE_MAX)));
         if (count == 1)
             continue;
         cli_say(cli, INDENT "%zu: %zu participants, with weights", c + 1, size);

@@ -144,10 +144,8 @@ void plan_write_curves(FILE *file, const json_t *description) {
         const json_t *curve = json_object_get(json_object_get(description, samplers[s]), "curve");
         for (size_t i = 0; i < json_array_size(curve); i++) {
             csv_put_text(&csv, samplers[s]);
-            for (const char *const *column = columns; *column; column++) {
-                const json_t *value = json_object_get(json_array_get(curve, i), *column);
-                csv_put_number(&csv, json_is_number(value) ? json_number_value(value) : NAN);
-            }
+            for (const char *const *column = columns; *column; column++)
+                csv_put_json(&csv, json_object_get(json_array_get(curve, i), *column));
             csv_end_row(&csv);
         }
     }

@@ -74,7 +74,7 @@ static bool write_folder(const Batch *batch, const char *sheet, GError **error) 
     if (listing && g_dir_read_name(listing))
         return tercet_fail(error, TERCET_ERROR_INPUT, "%s is not empty; delete it, or name another folder",
                            batch->folder);
-    if (!relations_make_folder(batch->folder, error))
+    if (!output_make_folder(batch->folder, error))
         return false;
     g_autoptr(Progress) progress = progress_new();
     if ((!sheet || write_sheet(batch, sheet, error)) && write_images(batch, progress, error) &&

@@ -78,12 +78,7 @@ static bool write_table(const char *path, const json_t *runs, GError **error) {
     csv_end_row(&csv);
     for (size_t i = 0; i < json_array_size(runs); i++) {
         json_object_foreach(json_array_get(runs, i), key, value) {
-            if (json_is_string(value))
-                csv_put_text(&csv, json_string_value(value));
-            else if (json_is_integer(value))
-                csv_put_integer(&csv, json_integer_value(value));
-            else
-                csv_put_number(&csv, json_real_value(value));
+            csv_put_json(&csv, value);
         }
         csv_end_row(&csv);
     }

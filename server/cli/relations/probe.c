@@ -105,7 +105,7 @@ static bool run(Cli *cli, GError **error) {
     g_autofree char *table_path = g_build_filename(folder, "probe.csv", NULL);
     g_autofree char *picture_path = g_build_filename(folder, "probe.png", NULL);
     g_autoptr(Progress) progress = progress_new();
-    g_autoptr(Output) table = relations_make_folder(folder, error) ? output_open(table_path, error) : NULL;
+    g_autoptr(Output) table = output_make_folder(folder, error) ? output_open(table_path, error) : NULL;
     g_autoptr(GPtrArray) list = table ? probe_scenes(trained, &series, (size_t)step, progress, error) : NULL;
     if (!list)
         return false;

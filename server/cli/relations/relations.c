@@ -1,7 +1,5 @@
 #include "cli/relations/relations.h"
 
-#include <errno.h>
-
 Pace pace_start(Progress *progress, const char *task) {
     return (Pace){progress, task, g_get_monotonic_time()};
 }
@@ -20,11 +18,6 @@ bool pace_carry_on(size_t done, size_t total, void *user) {
         progress_say(pace->progress, "%s: image %zu of %zu, %s left", pace->task, done, total, left);
     }
     return !*progress_stop_flag(pace->progress);
-}
-
-bool relations_make_folder(const char *folder, GError **error) {
-    return g_mkdir_with_parents(folder, 0777) == 0 ||
-           tercet_fail(error, TERCET_ERROR_STORE, "cannot make %s: %s", folder, g_strerror(errno));
 }
 
 Trained *relations_open_run(const char *run, GError **error) {

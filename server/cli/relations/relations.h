@@ -24,8 +24,6 @@ char *pace_time_left(const Pace *pace, double done, double left);
 /* As Frozen's carry_on, with a Pace for its listener. */
 bool pace_carry_on(size_t done, size_t total, void *pace);
 
-G_GNUC_WARN_UNUSED_RESULT bool relations_make_folder(const char *folder, GError **error);
-
 /* Labelled images. Says on standard error what it skips. */
 Examples *relations_open_folder(const char *path, const char *encoding, GError **error);
 

@@ -189,7 +189,7 @@ static bool check_is_ours(const char *folder, GError **error) {
 
 json_t *run_complete(Training *training, const json_t *run, const char *folder, double checkpoint_seconds,
                      Pace *pace, GError **error) {
-    if (!relations_make_folder(folder, error) || !check_is_ours(folder, error))
+    if (!output_make_folder(folder, error) || !check_is_ours(folder, error))
         return NULL;
     g_autofree char *checkpoint = g_build_filename(folder, CHECKPOINT_FILE, NULL);
     g_autofree char *weights = g_build_filename(folder, TRAINED_FILE, NULL);

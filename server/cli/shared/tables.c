@@ -3,8 +3,6 @@
 #include "cli/shared/further_output.h"
 #include "io/csv_writer.h"
 
-#include <errno.h>
-
 struct ResultTable {
     char *name, *title;
     char **columns; /* each is its name, a NUL and its type */
@@ -130,15 +128,8 @@ static void write_csv(const ResultTable *table, FILE *file) {
         csv_put_text(&csv, *column);
     csv_end_row(&csv);
     for (size_t i = 0; i < json_array_size(table->rows); i++) {
-        for (char **column = table->columns; *column; column++) {
-            const json_t *value = json_object_get(json_array_get(table->rows, i), *column);
-            if (json_is_integer(value))
-                csv_put_integer(&csv, json_integer_value(value));
-            else if (json_is_real(value))
-                csv_put_number(&csv, json_real_value(value));
-            else
-                csv_put_text(&csv, json_string_value(value));
-        }
+        for (char **column = table->columns; *column; column++)
+            csv_put_json(&csv, json_object_get(json_array_get(table->rows, i), *column));
         csv_end_row(&csv);
     }
 }
@@ -148,9 +139,8 @@ static bool write_files(const Tables *tables, GError **error) {
         write_csv(tables->list->pdata[0], output_file(tables->file));
         return output_commit(tables->file, error);
     }
-    if (g_mkdir_with_parents(tables->path, 0777) != 0)
-        return tercet_fail(error, TERCET_ERROR_STORE, "cannot make the folder %s: %s", tables->path,
-                           g_strerror(errno));
+    if (!output_make_folder(tables->path, error))
+        return false;
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)output_free);
     for (size_t i = 0; i < tables->list->len; i++) {
         const ResultTable *table = tables->list->pdata[i];
