@@ -17,6 +17,7 @@
 #define STEPS_IN_A_ROUND 5
 #define DAMPING 0.7
 #define MAX_CHANGE 0.5 /* in one round, since the approximation holds only nearby */
+#define NEARBY 0.05    /* within this, it is so close that the answers need not be gone through again */
 #define START_ACUITY 1.0
 #define START_ACUITY_VARIANCE 9.0
 #define REPLICATES 20
@@ -32,6 +33,9 @@ typedef struct {
      * [0] - sum_k [k] x_k and a variance of [dims]. */
     Matrix *acuity_rules;
     Evidence evidence;
+    /* Where each person's likelihood was last approximated, by acuity and then by departures, and its
+     * gradient and information there. */
+    Matrix *anchors, *gradients, *informations;
 } Estimation;
 
 /* Writes the weights that the departures stand for. */
@@ -70,14 +74,15 @@ SIMD_INLINE void find_slopes(const Estimation *state, const ContrastRun *run, do
     memcpy(slopes[0], run->lead, run->count * sizeof *run->lead);
 }
 
-/* The gradient and information of the member's log-likelihood, in the same order. */
-SIMD_DISPATCH static void differentiate(const Estimation *state, size_t person, double *gradient,
-                                        double information[][CONTRAST_MAX_DIMS]) {
+/* Sets the person's gradient and information. */
+SIMD_DISPATCH static void differentiate(const Estimation *state, size_t person) {
     const size_t dims = state->shares->cols;
     const Member *member = &state->contrasts.panel->members[person];
     const double acuity = state->acuities[person];
     double weights[CONTRAST_MAX_DIMS];
     expand(matrix_row(state->departures, person), state->shares, weights);
+    double *gradient = memset(matrix_row(state->gradients, person), 0, dims * sizeof(double));
+    double *information = memset(matrix_row(state->informations, person), 0, dims * dims * sizeof(double));
     ContrastRun run;
     for (size_t first = 0; first < member->count; first += run.count) {
         contrasts_measure(&state->contrasts, member, first, weights, &run);
@@ -92,27 +97,48 @@ SIMD_DISPATCH static void differentiate(const Estimation *state, size_t person, 
                 weighted[i] = misses[i] * (1 - misses[i]) * slopes[a][i];
             gradient[a] += vector_dot(misses, slopes[a], run.count);
             for (size_t b = a; b < dims; b++)
-                information[b][a] = information[a][b] += vector_dot(weighted, slopes[b], run.count);
+                information[b * dims + a] = information[a * dims + b] +=
+                    vector_dot(weighted, slopes[b], run.count);
         }
+    }
+}
+
+/* The gradient at the person's current estimate. Their anchor follows if that has moved far. */
+static void gradient_now(const Estimation *state, size_t person, double *gradient) {
+    const size_t dims = state->shares->cols;
+    double now[CONTRAST_MAX_DIMS] = {state->acuities[person]}, *anchor = matrix_row(state->anchors, person);
+    memcpy(now + 1, matrix_row(state->departures, person), (dims - 1) * sizeof *now);
+    bool far = fabs(now[0] - anchor[0]) > NEARBY * (1 + fabs(now[0]));
+    for (size_t k = 1; k < dims; k++)
+        far |= fabs(now[k] - anchor[k]) > NEARBY;
+    if (far) {
+        differentiate(state, person);
+        memcpy(anchor, now, dims * sizeof *now);
+    }
+    for (size_t a = 0; a < dims; a++) {
+        gradient[a] = matrix_row(state->gradients, person)[a];
+        for (size_t b = 0; b < dims; b++)
+            gradient[a] -= matrix_row(state->informations, person)[a * dims + b] * (now[b] - anchor[b]);
     }
 }
 
 /* Sets the person's evidence about their departures, with their acuity integrated out. */
 static void approximate(Estimation *state, size_t person) {
     const size_t dims = state->shares->cols, size = dims - 1;
-    double gradient[CONTRAST_MAX_DIMS] = {0}, information[CONTRAST_MAX_DIMS][CONTRAST_MAX_DIMS] = {0};
-    differentiate(state, person, gradient, information);
+    const double *information = matrix_row(state->informations, person);
+    double gradient[CONTRAST_MAX_DIMS] = {0};
+    gradient_now(state, person, gradient);
     gradient[0] += (state->acuity_mean - state->acuities[person]) / state->acuity_variance;
-    const double variance = 1 / (information[0][0] + 1 / state->acuity_variance);
+    const double variance = 1 / (information[0] + 1 / state->acuity_variance);
     double *rule = matrix_row(state->acuity_rules, person), *pull = matrix_row(state->evidence.pulls, person);
     rule[0] = state->acuities[person] + variance * gradient[0];
     rule[dims] = variance;
     for (size_t a = 1; a < dims; a++) {
         double *precision = matrix_row(state->evidence.precisions, person) + (a - 1) * size;
-        rule[a] = variance * information[0][a];
+        rule[a] = variance * information[a];
         pull[a - 1] = gradient[a] - rule[a] * gradient[0];
         for (size_t b = 1; b < dims; b++) {
-            precision[b - 1] = information[a][b] - rule[a] * information[0][b];
+            precision[b - 1] = information[a * dims + b] - rule[a] * information[b];
             pull[a - 1] += precision[b - 1] * matrix_row(state->departures, person)[b - 1];
         }
     }
@@ -194,11 +220,15 @@ static Mixture *estimate_on_axes(Contrasts contrasts, const Matrix *axes, const 
     g_autofree double *acuities = g_new(double, people);
     g_autoptr(Matrix) departures = matrix_new(people, size);
     g_autoptr(Matrix) acuity_rules = matrix_new(people, size + 2);
+    g_autoptr(Matrix) anchors = matrix_new(people, dims); /* at 0, far from START_ACUITY */
+    g_autoptr(Matrix) gradients = matrix_new(people, dims);
+    g_autoptr(Matrix) informations = matrix_new(people, dims * dims);
     *evidence = evidence_new(people, size);
     for (size_t i = 0; i < people; i++)
         acuities[i] = START_ACUITY;
     Estimation state = {contrasts, shares,     START_ACUITY, START_ACUITY_VARIANCE,
-                        acuities,  departures, acuity_rules, *evidence};
+                        acuities,  departures, acuity_rules, *evidence,
+                        anchors,   gradients,  informations};
     Mixture *single = mixture_new(people, size, 1);
     double change = INFINITY;
     for (int round = 0; round < MAX_ROUNDS && change > SETTLED_CHANGE && !(stop && atomic_load(stop));

@@ -3,7 +3,7 @@
 #include "base/rng.h"
 
 #include <cblas.h>
-#include <lapacke.h>
+#include <string.h>
 
 #define MAX_SIZE 16
 #define MAX_COMPONENTS 8
@@ -45,18 +45,30 @@ void mixture_free(Mixture *mixture) {
     g_free(mixture);
 }
 
-/* Inverts a positive definite matrix, and returns the logarithm of its determinant. */
+/* Inverts a positive definite matrix by Gauss-Jordan, and returns the logarithm of its determinant. On
+ * millions of matrices this small, LAPACK spends its time on a lock around its buffers. */
 static double invert(const double *matrix, size_t size, double *inverse) {
-    double factor[MAX_SIZE * MAX_SIZE], log_determinant = 0;
-    for (size_t i = 0; i < size * size; i++) {
-        factor[i] = matrix[i];
-        inverse[i] = i % (size + 1) == 0;
+    memcpy(inverse, matrix, size * size * sizeof *inverse);
+    double determinant = 1;
+    for (size_t k = 0; k < size; k++) {
+        double *pivot_row = inverse + k * size;
+        if (!(pivot_row[k] > 0))
+            return NAN;
+        determinant *= pivot_row[k];
+        const double scale = 1 / pivot_row[k];
+        pivot_row[k] = 1;
+        for (size_t b = 0; b < size; b++)
+            pivot_row[b] *= scale;
+        for (double *row = inverse; row < inverse + size * size; row += size) {
+            if (row == pivot_row)
+                continue;
+            const double factor = row[k];
+            row[k] = 0;
+            for (size_t b = 0; b < size; b++)
+                row[b] -= factor * pivot_row[b];
+        }
     }
-    if (LAPACKE_dposv_work(LAPACK_COL_MAJOR, 'L', size, size, factor, size, inverse, size))
-        return NAN;
-    for (size_t k = 0; k < size; k++)
-        log_determinant += 2 * log(factor[k * size + k]);
-    return log_determinant;
+    return log(determinant);
 }
 
 /* Sets product = matrix x, and returns x' matrix x. */
