@@ -57,7 +57,6 @@ const models = once((shape) => {
 const FIT = "fit triplets.csv -o out/map.csv";
 const GIVEN = `${FIT} --model ckl --dims 3 --penalty 0.03`;
 const COMPARE = "compare truth.csv --with a=model1.csv --with b=model2.csv --triplets triplets.csv -o out";
-const SPARSE = ["small", "many items"];
 
 const races = [
   ["`convert`", "pandas", "convert triplets.csv -o out/plain.csv", "convert"],
@@ -104,9 +103,10 @@ const races = [
     "",
     "plan",
     {
-      shapes: SPARSE,
+      shapes: ["small", "many items"],
       folder: () => scratch(),
-      args: (shape) => ["plan", "--items", shapes[shape].items, "--dims", 3],
+      args: (shape) => ["plan", "--items", shape === "small" ? 30 : shapes[shape].items, "--dims", 2],
+      job: (shape) => ["plan", shape === "small" ? 30 : 64],
     },
   ],
 ].map(([feature, peer, command, job, rest]) => ({

@@ -191,14 +191,15 @@ def samplers():
     return [hits(embed(rows[arm], items), rows[test]).mean() for arm in fitted]
 
 
-def plan(items=64):
+def plan(items):
+    """Like Tercet, it simulates a miniature of a large study."""
     accuracies = []
     for _ in range(8):
-        points = random.normal(size=(items, 3))
+        points = random.normal(size=(items, 2))
         rows = random.random((20_000, items)).argpartition(3, axis=1)[:, :3]
         swapped = hits(points, rows) == (random.random(len(rows)) < 0.28)
         rows[swapped] = rows[swapped][:, [0, 2, 1]]
-        accuracies.append([hits(embed(rows[:size], points), rows[-4000:]).mean() for size in 500 << np.arange(6)])
+        accuracies.append([hits(embed(rows[:size], points, dims=2), rows[-4000:]).mean() for size in 500 << np.arange(6)])
     return accuracies
 
 

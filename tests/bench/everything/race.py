@@ -15,6 +15,7 @@ from pathlib import Path
 sys.path += [str(Path(__file__).resolve().parents[2] / folder) for folder in ("bench", "peers")]
 
 MOST_RUNS, ENOUGH_SECONDS = 10, 0.2
+ENOUGH_FOR_ONE = 0.8  # a shorter first run owes too much to cold caches
 BY_PROCESSOR = os.environ.get("CLOCK") == "processor"
 PATIENCE = float(os.environ.get("PATIENCE", 3))
 LEAST_WAIT = 0.3  # seconds, times PATIENCE
@@ -40,7 +41,7 @@ def best(job, limit=math.inf):
 
     signal.signal(signal.SIGALRM, glance)
     times, value = [], None
-    while len(times) < MOST_RUNS and sum(times) < ENOUGH_SECONDS:
+    while len(times) < MOST_RUNS and sum(times) < (ENOUGH_SECONDS if times[1:] else ENOUGH_FOR_ONE):
         shutil.rmtree("out", ignore_errors=True)
         os.mkdir("out")
         began = clock()
