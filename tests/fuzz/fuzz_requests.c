@@ -113,7 +113,9 @@ static long check_reply(GString *reply) {
     body += 4;
     const long status = strtol(reply->str + strlen("HTTP/1.1"), NULL, 10);
     pick("cookie", reply->str, SESSION_COOKIE "=", ";");
-    if (!*body || !strstr(reply->str, "Content-Type: application/json") || strstr(reply->str, "chunked") ||
+    const bool bodiless =
+        !*body || g_str_has_prefix(body, "HTTP/"); /* after HEAD, another reply may follow */
+    if (bodiless || !strstr(reply->str, "Content-Type: application/json") || strstr(reply->str, "chunked") ||
         strstr(reply->str, "Accept-Ranges"))
         return status;
     g_autoptr(json_t) json = json_loads(body, JSON_DISABLE_EOF_CHECK, NULL);

@@ -19,8 +19,9 @@ static void remove_root(void) {
 }
 
 /* GLib's own way to end the process is a trap, on which libFuzzer does not save the input. */
-static void on_message(const char *domain, GLogLevelFlags level, const char *message, void *user) {
-    g_log_default_handler(domain, level, message, user);
+static void on_message(G_GNUC_UNUSED const char *domain, GLogLevelFlags level, const char *message,
+                       G_GNUC_UNUSED void *user) {
+    g_printerr("%s\n", message);
     if (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING))
         abort();
 }
