@@ -68,7 +68,7 @@ function doubts({ about: { holds, items, lacking = [], unknown = [], columns = [
     unknown.length > 0 && `Has ${count(unknown.length, "item")} that the study lacks: ${someOf(unknown, 3)}.`,
     holds === "table" &&
       !items &&
-      "Has no column called item, so it can only join another table by a column that they share.",
+      "Has no column called item, so it can only join another table by a column that they share. If a column names the items, rename it.",
     ...columns
       .map(({ fault }) => fault)
       .filter(Boolean)

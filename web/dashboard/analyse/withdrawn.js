@@ -11,7 +11,7 @@ const LIVE_RESULTS = new Map([
 
 /** @param {import("../api.js").Context} context */
 export function withdrawnChoice(context) {
-  const { input: box, node } = tick("Leave out withdrawn items");
+  const { input: box, node } = tick("Leave out withdrawn items when fitting the map");
 
   /** @param {string[]} command */
   async function trim(command) {
