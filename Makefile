@@ -29,7 +29,7 @@ PEER_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/peers/*.c))
 C_FILES := $(shell find analysis server tests -name '*.[ch]')
 WEB := $(shell find web -name node_modules -prune -o -type f \
                   \( -name '*.html' -o -name '*.css' -o -name '*.js' -o -name '*.svg' -o -name words.json \) -print)
-BUNDLED := $(filter-out %.json,$(filter web/participant/%,$(WEB)))
+BUNDLED := $(filter %.js %.css web/participant/index.html web/report/index.html,$(WEB))
 objects = $(patsubst %.c,$(BUILD)/%.o,$(1))
 
 .PHONY: all run test test-all test-real test-under-sanitizers test-unit test-sanitized lint lint-all format bench bench-all \

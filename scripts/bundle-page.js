@@ -1,9 +1,11 @@
 // Writes the participant page as one file, so that a bad network has only one request to lose, and beside it
-// the part of the content security policy that lets its script and styles run. Writes the template of reports too.
+// the part of the content security policy that lets its script and styles run. Writes the template of reports too,
+// and the dashboard's scripts and styles.
 import { createHash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import path from "node:path";
+import { gzipSync } from "node:zlib";
 
 const { buildSync } = createRequire(path.resolve("web/package.json"))("esbuild");
 const [folder] = process.argv.slice(2);
@@ -32,12 +34,24 @@ const page = readFileSync("web/participant/index.html", "utf8").replace("<!-- fi
 writeFileSync(path.join(folder, "page.policy"), `style-src ${hash(styles)} {more}; script-src ${hash(script)} {more}`);
 writeFileSync(path.join(folder, "page.html"), page);
 
+/** With a compressed copy, so that the server need not make one. */
+function writeAsset(name, contents) {
+  writeFileSync(path.join(folder, name), contents);
+  writeFileSync(path.join(folder, `${name}.gz`), gzipSync(contents));
+}
+
+// A browser would ask for each of a hundred modules at every visit.
+for (const name of ["main.js", "main.css"])
+  writeAsset(name, bundle({ entryPoints: [`web/dashboard/${name}`], format: "esm", target: "es2022", minify: false }));
+writeAsset("d3.js", readFileSync("web/node_modules/d3/dist/d3.min.js"));
+writeAsset("plot.js", readFileSync("web/node_modules/@observablehq/plot/dist/plot.umd.min.js"));
+
 // The dashboard's YAML library comes as many modules.
 const yaml = {
   contents: 'export { LineCounter, isCollection, isScalar, parseDocument, visit } from "yaml"',
   resolveDir: "web",
 };
-writeFileSync(path.join(folder, "yaml.js"), bundle({ stdin: yaml, format: "esm", target: "es2022" }));
+writeAsset("yaml.js", bundle({ stdin: yaml, format: "esm", target: "es2022" }));
 
 /** @param {string} name of a package, whose licence asks to go with every copy */
 const library = (name, file) =>

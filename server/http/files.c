@@ -8,7 +8,6 @@
 
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #define HTML "text/html; charset=utf-8"
 /* It ends with the default sources, so that more can be added. */
@@ -34,33 +33,21 @@ static const char *asset_type(const char *path) {
     return NULL;
 }
 
-/* NULL if the file is better sent as it is: this runs on the HTTP thread, which a large one would hold up. */
-static struct MHD_Response *gzipped(const Request *request, const EmbeddedFile *file) {
-    enum { MAX_BYTES = 32 << 10, GZIP_WINDOW = 16 + MAX_WBITS, MEMORY_LEVEL = 8 };
+/* The build's compressed copy, if there is one and the browser takes it. */
+static const EmbeddedFile *gzipped(const Request *request, const EmbeddedFile *file) {
     const char *accepted = request_header(request, "Accept-Encoding");
-    z_stream stream = {.next_in = (Bytef *)file->start, .avail_in = file->end - file->start};
-    if (!accepted || !strstr(accepted, "gzip") || strstr(accepted, "gzip;") || stream.avail_in > MAX_BYTES ||
-        deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW, MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
-        return NULL;
-    stream.avail_out = deflateBound(&stream, stream.avail_in);
-    Bytef *packed = stream.next_out = g_malloc(stream.avail_out);
-    deflate(&stream, Z_FINISH); /* it cannot fail, given that much room */
-    struct MHD_Response *response =
-        MHD_create_response_from_buffer_with_free_callback(stream.total_out, packed, g_free);
-    deflateEnd(&stream);
-    return response;
+    g_autofree char *path = g_strconcat(file->path, ".gz", NULL);
+    return accepted && strstr(accepted, "gzip") && !strstr(accepted, "gzip;") ? embedded_find(path) : NULL;
 }
 
 /* Browsers ask each time whether their copy is current, so an upgrade never mixes old and new scripts. */
 static bool reply_embedded(Request *request, const EmbeddedFile *file, const char *type) {
     g_autofree char *tag = g_strdup_printf("W/\"%s\"", request->service->assets_tag.text);
     const char *cached = request_header(request, "If-None-Match");
-    struct MHD_Response *packed = gzipped(request, file);
+    const EmbeddedFile *packed = gzipped(request, file), *sent = packed ? packed : file;
     reply_response(request, cached && strstr(cached, tag) ? MHD_HTTP_NOT_MODIFIED : MHD_HTTP_OK, type,
-                   packed ? packed
-                          : MHD_create_response_from_buffer(file->end - file->start, (void *)file->start,
-                                                            MHD_RESPMEM_PERSISTENT));
+                   MHD_create_response_from_buffer(sent->end - sent->start, (void *)sent->start,
+                                                   MHD_RESPMEM_PERSISTENT));
     if (packed)
         reply_header(request, "Content-Encoding", "gzip");
     reply_header(request, "Vary", "Accept-Encoding");
