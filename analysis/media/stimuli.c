@@ -1,11 +1,10 @@
 #include "media/stimuli.h"
 
+#include "base/digest.h"
 #include "io/file_set.h"
 #include "io/item_table.h"
 #include "media/labels.h"
 #include "media/media_format.h"
-
-#include <sodium.h>
 
 enum { MAX_NOTES_OF_A_KIND = 10, MAX_BYTES = STIMULUS_MAX_MB << 20 };
 
@@ -56,9 +55,7 @@ static bool skip(Reading *reading, const char *name, size_t size, GError **error
 
 /* The name of the earlier file, or NULL. */
 static const char *note_if_repeated(Reading *reading, const char *name, const GString *clean) {
-    uint8_t hash[crypto_generichash_BYTES];
-    crypto_generichash(hash, sizeof hash, (uint8_t *)clean->str, clean->len, NULL, 0);
-    g_autoptr(GBytes) digest = g_bytes_new(hash, sizeof hash);
+    g_autoptr(GBytes) digest = digest_quick(clean->str, clean->len, 0);
     const char *first = g_hash_table_lookup(reading->names_by_digest, digest);
     if (!first)
         g_hash_table_insert(reading->names_by_digest, g_steal_pointer(&digest), (void *)name);

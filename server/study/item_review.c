@@ -1,11 +1,11 @@
 #include "study/item_review.h"
 
+#include "base/digest.h"
 #include "base/order.h"
 #include "media/image_decode.h"
 #include "media/stimuli.h"
 
 #include <math.h>
-#include <sodium.h>
 
 enum {
     HEAVY_IMAGE_MB = 2, /* a trial's three take 5 seconds at 10 Mbit/s */
@@ -60,13 +60,6 @@ static bool is_flat(const Image *image) {
     return true;
 }
 
-static GBytes *digest_of(const Image *image) {
-    uint8_t hash[crypto_generichash_BYTES], key[crypto_generichash_KEYBYTES_MIN] = {0};
-    memcpy(key, &image->width, sizeof image->width);
-    crypto_generichash(hash, sizeof hash, image->pixels, 3 * image->width * image->height, key, sizeof key);
-    return g_bytes_new(hash, sizeof hash);
-}
-
 static void decode_item(Item *item) {
     g_autoptr(GBytes) file = g_steal_pointer(&item->waiting);
     if (!file)
@@ -77,7 +70,7 @@ static void decode_item(Item *item) {
         item->fault = g_strdup(error->message);
         item->size = (ImageSize){0};
     } else if (!image->animated) {
-        item->digest = digest_of(image);
+        item->digest = digest_quick(image->pixels, 3 * image->width * image->height, image->width);
         item->is_flat = is_flat(image);
         item->is_white = item->is_flat &&
                          MIN(image->pixels[0], MIN(image->pixels[1], image->pixels[2])) >= 255 - FLAT_LEVELS;
