@@ -15,7 +15,7 @@ export const NOT_RUN = [
   { page: /clusters/, command: /slurm|sbatch|condor|XXXXXX/, why: "needs a cluster; see make check-peers CHECK=slurm" },
   { page: /papers/, why: "needs the authors' data; tests/cli runs these scripts where it is present" },
   {
-    command: /models (pull|add)|relations (train|test|probe)|--network |(alexnet|vgg19|resnet50|vit)\b/,
+    command: /models (pull|add)|relations (train|test|probe)|--network |(alexnet|vgg19|resnet50)\b(?! --list-layers)/,
     why: "needs pretrained weights, which are a download, or a network trained from them",
   },
 ];
