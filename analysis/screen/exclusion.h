@@ -1,8 +1,15 @@
 /* Who is left out of an analysis, and why. */
 #pragma once
+#include "base/error.h"
 #include "base/judgments.h"
 
 #define DEFAULT_MIN_MEAN_RT_MS 1500
+/* Besides 0, for no rule. Anything less is a slip: seconds, or a thousands mark. */
+enum { LEAST_THRESHOLD_MS = 50, MOST_THRESHOLD_MS = 600000 };
+
+/* Reads a threshold as somebody typed it for the option `name`. */
+G_GNUC_WARN_UNUSED_RESULT bool threshold_read(const char *name, const char *typed, double *ms,
+                                              GError **error);
 
 /* What the rules need to know of one participant. */
 typedef struct {

@@ -91,12 +91,7 @@ static bool read_threshold(const Judgments *judgments, JudgmentKind kind, const 
         *threshold = kind == KIND_TRIPLET && !judgments->has_excluded ? DEFAULT_MIN_MEAN_RT_MS : 0;
         return true;
     }
-    char *end;
-    *threshold = g_ascii_strtod(typed, &end);
-    if (end == typed || *end || !isfinite(*threshold) || *threshold < 0)
-        return tercet_fail(error, TERCET_ERROR_USAGE,
-                           "--min-mean-rt-ms must be a number of milliseconds, 0 or more, not \"%s\"", typed);
-    return true;
+    return threshold_read("--min-mean-rt-ms", typed, threshold, error);
 }
 
 /* Takes everybody's times, and keeps only the rows of the chosen questions. */

@@ -44,7 +44,7 @@ static bool import_bundle(Cli *cli, const char *folder, const char *given, GErro
 }
 
 static bool run(Cli *cli, GError **error) {
-    g_autofree char *folder = NULL, *given = NULL, *task = NULL, *prefix = NULL;
+    g_autofree char *folder = NULL, *given = NULL, *task = NULL, *prefix = NULL, *typed = NULL;
     gboolean same_people = false;
     double threshold = NAN;
     g_auto(JudgmentInput) input = {0};
@@ -54,7 +54,7 @@ static bool run(Cli *cli, GError **error) {
          "Ids that the study already has are the same people", NULL},
         {"id-prefix", 0, 0, G_OPTION_ARG_FILENAME, &prefix,
          "Put this before each id, to keep them apart from earlier ones", "TEXT"},
-        {"min-mean-rt-ms", 0, 0, G_OPTION_ARG_DOUBLE, &threshold,
+        {"min-mean-rt-ms", 0, 0, G_OPTION_ARG_FILENAME, &typed,
          "The threshold of a study that has no study file", "MS"},
         {0},
     };
@@ -62,13 +62,12 @@ static bool run(Cli *cli, GError **error) {
     data_folder_add_study_option(cli, &given);
     judgment_input_add_options(cli, &input);
     if (!cli_parse(cli, entries, error) ||
-        (!isnan(threshold) && !cli_check_range("--min-mean-rt-ms", threshold, 0, 600000, error)))
+        (typed && !threshold_read("--min-mean-rt-ms", typed, &threshold, error)))
         return false;
     for (size_t i = 0; i < cli->count; i++) {
         if (!bundle_recognise(cli->args[i]))
             continue;
-        if (cli->count > 1 || task || prefix || same_people || !isnan(threshold) || input.columns ||
-            input.encoding)
+        if (cli->count > 1 || task || prefix || same_people || typed || input.columns || input.encoding)
             return tercet_fail(error, TERCET_ERROR_USAGE,
                                "%s is a bundle, which is imported on its own, with no option but --study",
                                cli->args[i]);

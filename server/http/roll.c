@@ -104,13 +104,8 @@ bool roll_get(Request *request, GError **error) {
 
 static bool read_rules(const Request *request, ExclusionRules *rules, GError **error) {
     const char *time = request_query(request, "min_mean_rt_ms");
-    char *end = NULL;
-    if (time)
-        rules->min_mean_rt_ms = g_ascii_strtod(time, &end);
-    const double ms = rules->min_mean_rt_ms;
-    if (time && (end == time || *end || !(ms == 0 || (ms >= LEAST_THRESHOLD_MS && ms <= MOST_THRESHOLD_MS))))
-        return tercet_fail(error, TERCET_ERROR_INPUT, "min_mean_rt_ms must be 0, or from %d to %d",
-                           LEAST_THRESHOLD_MS, MOST_THRESHOLD_MS);
+    if (time && !threshold_read("min_mean_rt_ms", time, &rules->min_mean_rt_ms, error))
+        return false;
     guint64 checks = rules->max_failed_checks;
     const bool ok = read_count(request, "max_failed_checks", INT32_MAX, &checks, error);
     rules->max_failed_checks = checks;

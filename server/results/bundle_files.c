@@ -2,14 +2,11 @@
 
 #include "io/file_set.h"
 #include "store/folder.h"
-
-#include <zip.h>
+#include "system/packing.h"
 
 enum { MAX_FILE_GB = 2, QUICK_DEFLATE = 3 };
 /* Every entry gets one date, 1 January 2000, so that the ZIP tells no time. */
 enum { DOS_DATE = (2000 - 1980) << 9 | 1 << 5 | 1 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_t, zip_discard)
 
 Output *bundle_open_file(const char *folder, const char *name, GError **error) {
     g_autofree char *path = folder_make_way(folder, name, error);
@@ -37,17 +34,9 @@ json_t *bundle_get_json(const char *folder, const char *name, GError **error) {
 }
 
 static bool add_entry(zip_t *zip, const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    zip_source_t *source = zip_source_file(zip, path, 0, 0);
-    const zip_int64_t index = source ? zip_file_add(zip, name, source, ZIP_FL_ENC_UTF_8) : -1;
-    if (index < 0) {
-        zip_source_free(source);
-        return false;
-    }
     const bool packed_already = g_str_has_prefix(name, "stimuli/");
-    return zip_file_set_dostime(zip, index, 0, DOS_DATE, 0) == 0 &&
-           zip_set_file_compression(zip, index, packed_already ? ZIP_CM_STORE : ZIP_CM_DEFLATE,
-                                    QUICK_DEFLATE) == 0;
+    const zip_int64_t index = packing_add(zip, folder, name, packed_already ? 0 : QUICK_DEFLATE);
+    return index >= 0 && zip_file_set_dostime(zip, index, 0, DOS_DATE, 0) == 0;
 }
 
 bool bundle_pack(const char *folder, const char *path, GError **error) {

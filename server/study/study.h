@@ -12,9 +12,6 @@ typedef struct {
     GString *member; /* the JSON that stands for it in a trial, made once since every reply has thirty */
 } Item;
 
-/* A threshold under the least is a slip: seconds, or a thousands mark. */
-enum { LEAST_THRESHOLD_MS = 50, MOST_THRESHOLD_MS = 600000 };
-
 typedef struct {
     double min_mean_rt_ms;
     uint32_t max_failed_checks;

@@ -5,6 +5,7 @@
 #include "store/participants.h"
 #include "store/studies.h"
 #include "store/unused_media.h"
+#include "system/packing.h"
 #include "system/thread.h"
 #include "worker/run.h"
 
@@ -12,11 +13,8 @@
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zip.h>
 
 enum { QUICK_DEFLATE = 1 };
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(zip_t, zip_discard)
 
 typedef struct {
     const char *data;
@@ -88,16 +86,6 @@ static bool check_room(const char *data, const char *work, int64_t needed, GErro
                        shared ? ", since answers are stored there too" : "");
 }
 
-static bool add_file(zip_t *zip, const char *folder, const char *name) {
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    zip_source_t *source = zip_source_file(zip, path, 0, 0);
-    const zip_int64_t index = source ? zip_file_add(zip, name, source, ZIP_FL_ENC_GUESS) : -1;
-    if (index < 0)
-        zip_source_free(source);
-    const int method = g_str_equal(name, DATABASE_FILE) ? ZIP_CM_DEFLATE : ZIP_CM_STORE;
-    return index >= 0 && zip_set_file_compression(zip, index, method, QUICK_DEFLATE) == 0;
-}
-
 static int is_stopped(G_GNUC_UNUSED zip_t *zip, void *stop) {
     return stop && *(const atomic_bool *)stop;
 }
@@ -107,9 +95,9 @@ static bool pack(const Listing *listing, const char *work, const char *path, con
     g_autoptr(zip_t) zip = zip_open(path, ZIP_CREATE | ZIP_TRUNCATE, NULL);
     bool ok = zip && zip_set_archive_comment(zip, BACKUP_MARK, strlen(BACKUP_MARK)) == 0 &&
               zip_register_cancel_callback_with_state(zip, is_stopped, NULL, (void *)stop) == 0 &&
-              add_file(zip, work, DATABASE_FILE);
+              packing_add(zip, work, DATABASE_FILE, QUICK_DEFLATE) >= 0;
     for (size_t i = 0; ok && i < listing->names->len; i++)
-        ok = add_file(zip, listing->data, listing->names->pdata[i]);
+        ok = packing_add(zip, listing->data, listing->names->pdata[i], 0) >= 0;
     if (!ok || zip_close(zip) != 0)
         return tercet_fail(error, TERCET_ERROR_STORE, "cannot write the backup: %s",
                            zip ? zip_strerror(zip) : "it cannot be opened");

@@ -169,6 +169,7 @@ test("wrong options are usage errors, and the input is never overwritten", async
     ["--penalty", "nan"],
     ["--model", "x"],
     ["--min-mean-rt-ms", "1.5s"],
+    ["--min-mean-rt-ms", "1.5"],
   ])
     await refused(["fit", answers, option, value], 2, new RegExp(option));
   await refused(["fit", answers, "-o", answers], 2, /would replace the judgments/);
