@@ -98,7 +98,7 @@ test("--where selects rows as R's subset does", async () => {
 test("collinearity and separation are reported", async () => {
   const twin = await children("checklist ~ h.x + I(2 * h.x) + h.y");
   assert.deepEqual(twin.aliased, ["I(2 * h.x)"]);
-  assert.match(twin.warnings[0], /collinear.*I\(2 \* h\.x\)/);
+  assert.match(twin.notes[0], /collinear.*I\(2 \* h\.x\)/);
   for (const rows of ["0,1\n0,2\n0,3\n1,4\n1,5\n1,6", "0,0\n1,0\n0,0\n1,0\n1,1\n1,1"]) {
     const fit = await regress({ "t.csv": `y,x\n${rows}\n` }, "t.csv", "y ~ x");
     assert.deepEqual([fit.separated, fit.terms.x.p], [true, null]);

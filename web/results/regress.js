@@ -103,7 +103,7 @@ export function regressView(result, page) {
     lead(
       `${result.formula}: ${linear ? `R² = ${three(result.r2)}${overall}` : `a logistic model of “${result.event}”`}.`,
     ),
-    ...result.warnings.map(warning),
+    ...result.notes.map(warning),
     warning(unmatched.length > 0 && `Not in every table: ${someOf(/** @type {string[]} */ (unmatched))}.`),
     keyNumbers({
       Rows: n < result.rows_read ? `${whole(n)} of ${whole(result.rows_read)}` : whole(n),

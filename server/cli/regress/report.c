@@ -211,8 +211,8 @@ json_t *regress_report(const Cli *cli, Tables *tables, const Ladder *ladder, con
     json_object_update_new(result,
                            json_pack("{ss sI so so so so sI sI ss? sI}", "formula", formula, "n",
                                      (json_int_t)cases->count, "terms", terms, "aliased", aliased, "chosen",
-                                     chosen, "warnings", warnings, "folds", (json_int_t)splits->folds,
-                                     "repeats", (json_int_t)splits->repeats, "group", group, "groups",
+                                     chosen, "notes", warnings, "folds", (json_int_t)splits->folds, "repeats",
+                                     (json_int_t)splits->repeats, "group", group, "groups",
                                      (json_int_t)cases->group_count));
     json_object_update_new(
         result, json_pack("{so so}", "steps", steps_json(ladder), "points", points_json(model, cases)));
