@@ -106,9 +106,9 @@ static bool write_responses(const Export *export, FILE *file, GError **error) {
 
 static void put_participant(const Participant *participant, void *user) {
     Writing *writing = user;
-    g_autoptr(json_t) row = participant_describe(writing->export->study, participant);
-    for (const char *const *column = participant_columns; *column; column++)
-        csv_put_json(&writing->csv, json_object_get(row, *column));
+    g_autoptr(json_t) cells = participant_cells(writing->export->study, participant);
+    for (size_t i = 0; i < json_array_size(cells); i++)
+        csv_put_json(&writing->csv, json_array_get(cells, i));
     csv_end_row(&writing->csv);
 }
 

@@ -194,7 +194,9 @@ bool import_pace(Store *store, size_t written, GError **error) {
 static bool write_rows(Import *import, GError **error) {
     const ImportRows *rows = &import->rows;
     store_begin(import->store);
-    for (size_t i = 0, written = 0; i < rows->judgments->count; i++) {
+    Answer batch[ANSWER_BATCH];
+    size_t written = 0;
+    for (size_t i = 0; i < rows->judgments->count; i++) {
         if (rows->repeated[i])
             continue;
         Guest *guest = import_guest(rows, &rows->judgments->rows[i]);
@@ -202,12 +204,16 @@ static bool write_rows(Import *import, GError **error) {
             guest->row.import = import->id;
             guest->row.id = store_add_participant(import->store, &guest->row);
         }
-        Answer answer = import_answer(rows, &rows->judgments->rows[i]);
-        answer.n = ++guest->stored;
-        store_add_answer(import->store, rows->cohort, import->id, &answer);
-        if (!import_pace(import->store, ++written, error))
+        Answer *answer = &batch[written++ % ANSWER_BATCH];
+        *answer = import_answer(rows, &rows->judgments->rows[i]);
+        answer->n = ++guest->stored;
+        if (written % ANSWER_BATCH == 0)
+            store_add_batch(import->store, rows->cohort, import->id, batch);
+        if (!import_pace(import->store, written, error))
             return false;
     }
+    for (size_t i = 0; i < written % ANSWER_BATCH; i++)
+        store_add_answer(import->store, rows->cohort, import->id, &batch[i]);
     make_visible(import);
     return store_commit(import->store, error);
 }

@@ -23,7 +23,7 @@ static json_t *time_json(int64_t ms) {
     return ms ? json_string(time_text(ms).text) : json_null();
 }
 
-json_t *participant_describe(const Study *study, const Participant *participant) {
+json_t *participant_cells(const Study *study, const Participant *participant) {
     const Progress *progress = &participant->progress;
     g_autofree char *reason = participant_exclusion_reason(study, participant);
     json_t *const values[] = {
@@ -51,8 +51,16 @@ json_t *participant_describe(const Study *study, const Participant *participant)
         json_pack("s?", ruling_names[participant->ruling]),
     };
     _Static_assert(G_N_ELEMENTS(values) + 1 == G_N_ELEMENTS(participant_columns), "one for each column");
-    json_t *row = json_object();
+    json_t *cells = json_array();
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
-        json_object_set_new(row, participant_columns[i], values[i]);
+        json_array_append_new(cells, values[i]);
+    return cells;
+}
+
+json_t *participant_describe(const Study *study, const Participant *participant) {
+    g_autoptr(json_t) cells = participant_cells(study, participant);
+    json_t *row = json_object();
+    for (size_t i = 0; participant_columns[i]; i++)
+        json_object_set(row, participant_columns[i], json_array_get(cells, i));
     return row;
 }

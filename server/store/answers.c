@@ -14,21 +14,56 @@ static SqlValue sql_item(uint32_t item) {
     return item == NO_ITEM ? sql_null() : sql_int(item);
 }
 
-void store_add_answer(Store *store, Cohort cohort, int64_t import, const Answer *answer) {
+#define INTO_ANSWER                                                                                          \
+    " INTO answer (study, pool, import, participant, n, task, condition, role, sampler, head, left_item,"    \
+    " right_item, sides_known, choice, rt_ms, answered_at, file_excluded, form, correct, hidden_ms, "        \
+    "ignored,"                                                                                               \
+    " input, width, height) VALUES "
+#define ONE_ROW "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+#define TWICE(rows) rows ", " rows
+#define BATCH_OF_ROWS TWICE(TWICE(TWICE(TWICE(TWICE(ONE_ROW)))))
+enum { VALUES_PER_ROW = 24 };
+
+static void list_values(SqlValue *values, Cohort cohort, int64_t import, const Answer *answer) {
     const Circumstances *how = &answer->how;
-    sql_run(store,
-            "INSERT INTO answer (study, pool, import, participant, n, task, condition, role, sampler, head,"
-            " left_item, right_item, sides_known, choice, rt_ms, answered_at, file_excluded, form, correct, "
-            "hidden_ms, ignored, input, width, height)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            SQL_COHORT(cohort), sql_optional(import), sql_int(answer->participant), sql_int(answer->n),
-            sql_int(answer->task), sql_text(answer->condition), sql_text(role_names[answer->role]),
-            sql_text(sampler_names[answer->sampler]), sql_item(answer->head), sql_item(answer->left),
-            sql_item(answer->right), sql_int(answer->sides_known), sql_text(choice_names[answer->choice]),
-            sql_real(answer->rt_ms), sql_optional(answer->answered_at), sql_int(answer->file_excluded),
-            sql_text(answer->form), answer->scored ? sql_int(answer->correct) : sql_null(),
-            sql_real(how->known ? how->hidden_ms : NAN), how->known ? sql_int(how->ignored) : sql_null(),
-            sql_text(how->input), sql_optional(how->width), sql_optional(how->height));
+    const SqlValue row[VALUES_PER_ROW] = {SQL_COHORT(cohort),
+                                          sql_optional(import),
+                                          sql_int(answer->participant),
+                                          sql_int(answer->n),
+                                          sql_int(answer->task),
+                                          sql_text(answer->condition),
+                                          sql_text(role_names[answer->role]),
+                                          sql_text(sampler_names[answer->sampler]),
+                                          sql_item(answer->head),
+                                          sql_item(answer->left),
+                                          sql_item(answer->right),
+                                          sql_int(answer->sides_known),
+                                          sql_text(choice_names[answer->choice]),
+                                          sql_real(answer->rt_ms),
+                                          sql_optional(answer->answered_at),
+                                          sql_int(answer->file_excluded),
+                                          sql_text(answer->form),
+                                          answer->scored ? sql_int(answer->correct) : sql_null(),
+                                          sql_real(how->known ? how->hidden_ms : NAN),
+                                          how->known ? sql_int(how->ignored) : sql_null(),
+                                          sql_text(how->input),
+                                          sql_optional(how->width),
+                                          sql_optional(how->height)};
+    memcpy(values, row, sizeof row);
+}
+
+void store_add_answer(Store *store, Cohort cohort, int64_t import, const Answer *answer) {
+    SqlValue values[VALUES_PER_ROW + 1] = {0};
+    list_values(values, cohort, import, answer);
+    sql_run_with(store, "INSERT" INTO_ANSWER ONE_ROW, values);
+}
+
+void store_add_batch(Store *store, Cohort cohort, int64_t import, const Answer answers[ANSWER_BATCH]) {
+    SqlValue values[ANSWER_BATCH * VALUES_PER_ROW + 1] = {0};
+    for (size_t i = 0; i < ANSWER_BATCH; i++)
+        list_values(values + i * VALUES_PER_ROW, cohort, import, &answers[i]);
+    /* A failure undoes the whole transaction, so the statement needs no journal of its own. */
+    sql_run_with(store, "INSERT OR FAIL" INTO_ANSWER BATCH_OF_ROWS, values);
 }
 
 bool store_has_answer(Store *store, const Answer *answer) {

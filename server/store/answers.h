@@ -50,6 +50,10 @@ static inline bool answer_judges(const Answer *answer) {
 /* `import` is 0 for an answer given here. */
 void store_add_answer(Store *store, Cohort cohort, int64_t import, const Answer *answer);
 
+/* Quicker than adding them one by one. */
+enum { ANSWER_BATCH = 32 };
+void store_add_batch(Store *store, Cohort cohort, int64_t import, const Answer answers[ANSWER_BATCH]);
+
 /* Whether that participant's answer n has the same items, choice and known time. */
 bool store_has_answer(Store *store, const Answer *answer);
 
