@@ -13,7 +13,12 @@ export default [
   { ignores: ["web/**"], languageOptions: { globals: globals.node } },
   // Browser tests hand functions to the page.
   {
-    files: ["tests/browser/**", "tests/bench/{map,dashboard}.bench.js", "tests/support/{browser,clips}.js"],
+    files: [
+      "tests/browser/**",
+      "tests/bench/map.bench.js",
+      "tests/bench/everything/{labs,views.part}.js",
+      "tests/support/{browser,clips}.js",
+    ],
     languageOptions: { globals: globals.browser },
   },
 ];

@@ -1,17 +1,16 @@
 // Durable answers per second, with refits running, beside the empty replies per second of one nginx worker
 // under the same client and requests. LOAD_SECONDS sets the length of each run.
 import assert from "node:assert/strict";
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
+import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync, statfsSync, writeFileSync } from "node:fs";
-import { createServer } from "node:net";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
+import { startNginx } from "../support/nginx.js";
 import { cpuSeconds, memoryMb, untilIdle } from "../support/process.js";
-import { eventually, serve } from "../support/server.js";
-import { binary, scratch, tercetJson } from "../support/tercet.js";
+import { serve } from "../support/server.js";
+import { binary, tercetJson } from "../support/tercet.js";
 
 const connections = 256;
 const seconds = Number(process.env.LOAD_SECONDS ?? 10);
@@ -26,37 +25,9 @@ async function load({ port, pid }, ...mode) {
   return { ...JSON.parse(stdout), serverCpuSeconds: cpuSeconds({ pid }) - before };
 }
 
-async function freePort() {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address();
-  await once(listener.close(), "close");
-  return port;
-}
-
 async function measureNginx() {
-  const port = await freePort();
-  const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`);
-  const folder = scratch({
-    "nginx.conf": `daemon off; master_process off; pid nginx.pid; error_log stderr;
-      events { worker_connections 1024; }
-      http {
-        access_log off; keepalive_requests 1000000000; ${temporary.join(" ")}
-        server { listen 127.0.0.1:${port}; location / { return 200 ""; } }
-      }`,
-  });
-  const nginx = spawn("nginx", ["-p", folder, "-c", "nginx.conf", "-e", "stderr"], {
-    env: { PATH: `${process.env.PATH}:/usr/sbin` },
-    stdio: "inherit",
-  });
-  const closed = once(nginx, "close");
-  try {
-    await eventually(() => fetch(`http://127.0.0.1:${port}/`).catch(() => false), 5000);
-    return await load({ port, pid: nginx.pid }, "empty");
-  } finally {
-    nginx.kill();
-    await closed;
-  }
+  const nginx = await startNginx('return 200 "";');
+  return load(nginx, "empty").finally(nginx.stop);
 }
 
 async function measureTercet(folder, sampler) {
