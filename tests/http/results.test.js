@@ -109,3 +109,16 @@ test("two tasks of one type are never pooled", async (t) => {
     ["responses.csv", "participants.csv", "quality-neat.csv", "quality-funny.csv"],
   );
 });
+
+test("removing a rehearsal leaves the real answers that lie among it", async (t) => {
+  const study = wordStudy("name: s\nitems: words.csv\ntasks: [{ type: pair, trials: 2 }]");
+  const server = await serve(t, [study]);
+  await server.play("s", "ann");
+  await tercetJson(["simulate", study, "--data", server.data, "--participants", 70]);
+  await server.play("s", "bob");
+  await server.request("DELETE", "/api/studies/s/simulated", { token: adminToken });
+  const left = async (pool) =>
+    (await server.csv(`/api/studies/s/responses.csv?pool=${pool}`)).map((row) => row.participant);
+  assert.deepEqual([await left("real"), await left("simulated")], [["ann", "ann", "bob", "bob"], []]);
+  assert.equal((await server.admin("/api/studies/s/status")).pools.simulated.participants, 0);
+});
