@@ -63,7 +63,8 @@ static GString *exchange(const GString *request, int seconds) {
     const struct sockaddr_in address = {AF_INET,
                                         htons(strtol(strrchr(server_url(site.server), ':') + 1, NULL, 10)),
                                         .sin_addr = {htonl(INADDR_LOOPBACK)}};
-    g_assert_no_errno(connect(connection, (const struct sockaddr *)&address, sizeof address));
+    g_assert_no_errno(
+        TEMP_FAILURE_RETRY(connect(connection, (const struct sockaddr *)&address, sizeof address)));
     send(connection, request->str, request->len, MSG_NOSIGNAL);
     setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = seconds},
                sizeof(struct timeval));
