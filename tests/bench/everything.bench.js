@@ -16,8 +16,8 @@ const bench = {
 
   /**
    * `feature` is as the docs name it, and `shape` is "small" or the name of a large input. `ours` and `theirs`
-   * are seconds. Either `peer` names another program that does the same job, or `baseline` a floor that
-   * nothing could beat. `stopped` says that the peer had not finished by `theirs`.
+   * are seconds. Either `peer` names another program that does the same job, or `baseline` a part of
+   * that job, such as reading its input. `stopped` says that the peer had not finished by `theirs`.
    */
   record(timing) {
     timings.push(timing);

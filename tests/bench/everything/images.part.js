@@ -22,7 +22,7 @@ const generating = (relation) => (shape) =>
   `relations generate ${relation} --count ${COUNTS[shape]} --size ${sideOf(shape)} -o out`.split(" ");
 
 const races = [
-  ...["hu", "hu-page", "low", "high", "overlap", "pixels"].map((kind) => ({
+  ...["hu", "hu-page", "hu-root", "low", "high", "overlap", "pixels"].map((kind) => ({
     ...onDrawings,
     feature: `\`features --kind ${kind}\``,
     peer: ["low", "high"].includes(kind) ? "OpenCV, SciPy" : "OpenCV",

@@ -46,6 +46,7 @@ def silhouette(page):
 
 MEASURES = {
     "hu": lambda page: cv2.HuMoments(cv2.moments(~page)),
+    "hu-root": lambda page: cv2.HuMoments(cv2.moments(~page)),
     "hu-page": lambda page: cv2.HuMoments(cv2.moments(page)),
     "low": lambda page: filtered(page, False),
     "high": lambda page: filtered(page, True),
