@@ -35,6 +35,8 @@ bool reply_attachment(Request *request, int descriptor, const char *name) {
                        : g_str_has_suffix(name, ".zip")  ? "application/zip"
                                                          : "application/octet-stream";
     reply_file(request, type, descriptor);
+    if (request->status != MHD_HTTP_OK)
+        return true;
     g_autofree char *disposition = g_strdup_printf("attachment; filename=\"%s\"", name);
     reply_header(request, "Content-Disposition", disposition);
     reply_header(request, "Cache-Control", "no-store");

@@ -10,7 +10,8 @@
 
 static bool reply_picture(Request *request, int descriptor) {
     reply_file(request, stimulus_media_type("webp"), descriptor);
-    reply_header(request, "Cache-Control", "private, max-age=31536000, immutable");
+    if (request->status == MHD_HTTP_OK)
+        reply_header(request, "Cache-Control", "private, max-age=31536000, immutable");
     return true;
 }
 

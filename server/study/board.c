@@ -91,9 +91,10 @@ void board_refresh(Board *board, BoardKey key, const Judgments *judgments, int q
     Pool *pool = adaptive_step(posting->adaptive,
                                &(AdaptiveInput){judgments, question, withdrawn, reserved, stop}, NULL);
     pthread_mutex_lock(&board->mutex);
-    g_autoptr(Pool) replaced = posting->pool;
+    Pool *replaced = posting->pool;
     posting->pool = pool;
     pthread_mutex_unlock(&board->mutex);
+    pool_release(replaced);
 }
 
 static gboolean is_of_cohort(void *key, G_GNUC_UNUSED void *posting, void *cohort) {

@@ -124,9 +124,10 @@ static bool refresh(Live *live, CohortMark mark, Track *track, GError **error) {
     track->keep_until = g_get_monotonic_time() + MAX(QUIET_US, 4 * (int64_t)ledger->answers);
 
     pthread_mutex_lock(&live->mutex);
-    g_autoptr(Results) replaced = track->results;
+    Results *replaced = track->results;
     track->results = results;
     pthread_mutex_unlock(&live->mutex);
+    results_unref(replaced);
     return true;
 }
 
