@@ -4,6 +4,7 @@
 #include "results/bundle_rows.h"
 #include "store/folder.h"
 #include "store/imports.h"
+#include "store/media_intake.h"
 #include "store/unused_media.h"
 #include "study/apply.h"
 #include "study/exclusion.h"
@@ -25,10 +26,12 @@ typedef struct {
     Names *items, *names; /* of the study's items, and of the newcomers, by number */
     GArray *newcomers;
     size_t written;
+    Intake withdrawn;
 } Restore;
 
 static void restore_clear(Restore *restore) {
     g_clear_pointer(&restore->folder, scratch_folder_free);
+    intake_clear(&restore->withdrawn);
     json_decref(restore->settings);
     draft_free(restore->draft);
     study_free(restore->before);
@@ -70,20 +73,21 @@ static bool put_items(Restore *restore, GError **error) {
 }
 
 static bool put_withdrawn(const Stimulus *stimulus, void *user, GError **error) {
-    const Restore *restore = user;
+    Restore *restore = user;
     size_t size;
     const void *bytes = g_bytes_get_data(stimulus->original, &size);
     g_autofree char *file = g_strconcat(secret_hash(bytes, size).text, ".", stimulus->extension, NULL);
     if (names_find(restore->items, stimulus->name) != NAMES_NONE)
         store_put_item(restore->store, restore->cohort.study, stimulus->name, file);
-    return folder_put_media(store_folder(restore->store), file, stimulus->clean, error);
+    return intake_add(&restore->withdrawn, file, stimulus->clean, error);
 }
 
 static bool put_withdrawn_files(Restore *restore, GError **error) {
     g_autofree char *path = g_build_filename(restore->folder, BUNDLE_WITHDRAWN, NULL);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     return restore->before || !g_file_test(path, G_FILE_TEST_IS_DIR) ||
-           stimuli_read(path, NULL, put_withdrawn, restore, notes, error);
+           (stimuli_read(path, NULL, put_withdrawn, restore, notes, error) &&
+            intake_commit(&restore->withdrawn, error));
 }
 
 static bool put_participants(Restore *restore, GError **error) {
@@ -214,8 +218,11 @@ static bool restore_unpacked(Restore *restore, char **name, ImportReport *report
 
 bool bundle_import(Store *store, const char *path, char **name, ImportReport *report, GError **error) {
     G_GNUC_UNUSED g_auto(MediaHold) hold = media_hold(store_folder(store));
-    g_auto(Restore) restore = {store, g_dir_make_tmp("tercet-XXXXXX", error), .items = names_new(),
+    g_auto(Restore) restore = {store,
+                               g_dir_make_tmp("tercet-XXXXXX", error),
+                               .items = names_new(),
                                .names = names_new(),
+                               .withdrawn.folder = store_folder(store),
                                .newcomers = g_array_new(false, false, sizeof(Newcomer))};
     if (!restore.folder || !bundle_unpack(path, restore.folder, &restore.data, error))
         return false;

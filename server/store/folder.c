@@ -66,21 +66,6 @@ char *folder_media_path(const char *folder, const char *file) {
     return g_canonicalize_filename(path, NULL);
 }
 
-bool folder_put_media(const char *folder, const char *file, GBytes *contents, GError **error) {
-    g_autofree char *media = g_build_filename(folder, MEDIA_FOLDER, NULL);
-    g_autofree char *path = g_build_filename(media, file, NULL);
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        return true;
-    size_t size;
-    const char *bytes = g_bytes_get_data(contents, &size);
-    g_autoptr(GError) failure = NULL;
-    return folder_make(media, error) &&
-           (g_file_set_contents_full(path, bytes, (gssize)size,
-                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0600,
-                                     &failure) ||
-            tercet_fail(error, TERCET_ERROR_STORE, "%s", failure->message));
-}
-
 int folder_open_media(const char *folder, const char *file) {
     if (!g_ascii_isxdigit(file[0]) || strchr(file, '/'))
         return -1;
@@ -107,13 +92,21 @@ void folder_remove(const char *folder) {
     nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
-bool folder_sync(const char *path, GError **error) {
+static bool sync_by(int (*flush)(int), const char *path, GError **error) {
     const int descriptor = checked(open(path, O_RDONLY | O_CLOEXEC), path, error);
     if (descriptor < 0)
         return false;
-    const bool synced = checked(fsync(descriptor), path, error) == 0;
+    const bool synced = checked(flush(descriptor), path, error) == 0;
     close(descriptor);
     return synced;
+}
+
+bool folder_sync(const char *path, GError **error) {
+    return sync_by(fsync, path, error);
+}
+
+bool folder_sync_disk(const char *path, GError **error) {
+    return sync_by(syncfs, path, error);
 }
 
 bool folder_move(const char *from, const char *to, GError **error) {

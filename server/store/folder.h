@@ -29,10 +29,6 @@ int folder_open_scratch(const char *folder, GError **error);
 /* Where an item's file is kept, as an absolute path (g_free). */
 char *folder_media_path(const char *folder, const char *file);
 
-/* Puts an item's file on disk, unless it is already there. */
-G_GNUC_WARN_UNUSED_RESULT bool folder_put_media(const char *folder, const char *file, GBytes *contents,
-                                                GError **error);
-
 /* -1 if there is no such file. `file` may come from a stranger. */
 int folder_open_media(const char *folder, const char *file);
 
@@ -46,6 +42,8 @@ void folder_remove(const char *folder);
 
 /* Waits until a file, or a folder's list of names, is on disk. Not for a database that is open. */
 G_GNUC_WARN_UNUSED_RESULT bool folder_sync(const char *path, GError **error);
+/* The same for all that has been written to its disk: one wait, in place of one for each of many files. */
+G_GNUC_WARN_UNUSED_RESULT bool folder_sync_disk(const char *path, GError **error);
 /* Renames within one disk, and waits until that is on it. */
 G_GNUC_WARN_UNUSED_RESULT bool folder_move(const char *from, const char *to, GError **error);
 /* On its disk; 0 if that cannot be found out. */

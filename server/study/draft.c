@@ -1,7 +1,7 @@
 #include "study/draft.h"
 
 #include "media/stimuli.h"
-#include "store/folder.h"
+#include "store/media_intake.h"
 #include "store/unused_media.h"
 #include "study/category.h"
 #include "study/item_columns.h"
@@ -11,7 +11,7 @@
 
 typedef struct {
     Draft *draft;
-    const char *folder;
+    Intake *intake; /* without a folder if no files are to be kept */
     const Task *task;
     Names *names; /* within their source */
 } Gathering;
@@ -43,7 +43,7 @@ static bool gather_item(const Stimulus *stimulus, void *user, GError **error) {
         size_t size;
         const void *bytes = g_bytes_get_data(stimulus->original, &size);
         file = g_strconcat(secret_hash(bytes, size).text, ".", stimulus->extension, NULL);
-        if (gathering->folder && !folder_put_media(gathering->folder, file, stimulus->clean, error))
+        if (gathering->intake->folder && !intake_add(gathering->intake, file, stimulus->clean, error))
             return false;
     }
     return add_item(gathering, stimulus->name, file, error);
@@ -81,7 +81,8 @@ static bool read_items(Draft *draft, const Draft *kept, Task *task, const char *
             return (task->items = g_array_ref(earlier->items));
         }
     task->items = g_array_new(false, false, sizeof(uint32_t));
-    Gathering gathering = {draft, folder, task, names};
+    g_auto(Intake) intake = {.folder = folder};
+    Gathering gathering = {draft, &intake, task, names};
     for (size_t i = 0; i < json_array_size(source); i++)
         if (!gather_item(&(Stimulus){.name = json_string_value(json_array_get(source, i))}, &gathering,
                          error))
@@ -99,7 +100,8 @@ static bool read_items(Draft *draft, const Draft *kept, Task *task, const char *
                            "labelled items cannot be added to; replace them all, together with their labels");
     g_autofree char *path = study_file_beside(draft->file, json_string_value(source));
     const char *encoding = json_text_at(draft->file->settings, "encoding");
-    if (!stimuli_read(path, encoding, gather_item, &gathering, draft->notes, error))
+    if (!stimuli_read(path, encoding, gather_item, &gathering, draft->notes, error) ||
+        !intake_commit(&intake, error))
         return false;
     g_autoptr(json_t) columns =
         stimuli_are_files(path) ? NULL : item_columns_read(path, encoding, draft->notes);

@@ -2,6 +2,7 @@
 
 #include "store/copy.h"
 #include "store/folder.h"
+#include "store/media_intake.h"
 #include "store/participants.h"
 #include "store/studies.h"
 #include "store/unused_media.h"
@@ -62,7 +63,9 @@ static bool list_folder(Listing *listing, const char *name, GError **error) {
         g_autofree char *inner = g_build_filename(name, entry, NULL),
                         *path = g_build_filename(folder, entry, NULL);
         struct stat info;
-        if (lstat(path, &info) != 0 || is_unfinished_analysis(name, path))
+        if (lstat(path, &info) != 0 ||
+            (g_str_equal(name, MEDIA_FOLDER) && g_str_has_suffix(entry, INTAKE_ENDING)) ||
+            is_unfinished_analysis(name, path))
             continue;
         if (S_ISDIR(info.st_mode) && !list_folder(listing, inner, error))
             return false;

@@ -5,7 +5,6 @@
 #include "worker/runner.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -52,15 +51,6 @@ static bool unpack_entry(zip_t *zip, const zip_stat_t *entry, const char *work, 
     return (fclose(output) == 0 || !copied || cannot_write(entry->name, error)) && copied;
 }
 
-/* One wait for the whole disk, in place of two for each of thousands of files. */
-static bool sync_all(const char *work, GError **error) {
-    const int descriptor = open(work, O_RDONLY | O_CLOEXEC);
-    const bool synced = (descriptor >= 0 && syncfs(descriptor) == 0) || cannot_write(work, error);
-    if (descriptor >= 0)
-        close(descriptor);
-    return synced;
-}
-
 static bool unpack(zip_t *zip, const char *work, GError **error) {
     for (zip_int64_t i = 0; i < zip_get_num_entries(zip, 0); i++) {
         zip_stat_t entry;
@@ -71,7 +61,7 @@ static bool unpack(zip_t *zip, const char *work, GError **error) {
         if (!unpack_entry(zip, &entry, work, error))
             return false;
     }
-    return sync_all(work, error);
+    return folder_sync_disk(work, error);
 }
 
 static bool check_vacant(const char *data, GError **error) {
