@@ -1,6 +1,7 @@
 #include "io/frame.h"
 
 #include "base/spelling.h"
+#include "io/cell_set.h"
 #include "io/item_rows.h"
 
 #include <math.h>
@@ -69,6 +70,7 @@ typedef struct {
     FrameColumn *column;
     size_t position;
     bool has_digits; /* a cell is a number, or a near miss such as 12% */
+    bool has_none;   /* which is a usual answer among words, and a gap among numbers */
 } Reading;
 
 static bool has_digits_and_no_letters(const char *text) {
@@ -81,25 +83,59 @@ static bool has_digits_and_no_letters(const char *text) {
     return digits;
 }
 
-static void read_cell(Table *table, Reading *reading, size_t row, GStringChunk *strings) {
+/* Returns its text, or NULL if it is missing. */
+static const char *parse_cell(Table *table, Reading *reading, Cell cell, GStringChunk *strings,
+                              double *number) {
     FrameColumn *column = reading->column;
-    const Cell cell = table_cell(table, reading->position);
-    const char *text = cell.size ? g_string_chunk_insert_len(strings, cell.text, cell.size) : NULL;
-    reading->has_digits = reading->has_digits || (text && has_digits_and_no_letters(text));
-    double number = NAN;
+    const char *text = g_string_chunk_insert_len(strings, cell.text, cell.size);
+    reading->has_digits = reading->has_digits || has_digits_and_no_letters(text);
+    *number = NAN;
     /* Once a column is text, only a word for a missing value is worth parsing. */
-    if (text && (!column->fault || *text == 'N' || *text == 'n' || *text == '#')) {
-        g_autoptr(GError) cause = NULL;
-        if (!table_number(table, reading->position, &number, column->fault ? NULL : &cause)) {
-            if (!column->fault)
-                column->fault = g_strdup(cause->message);
-        } else if (isnan(number) && g_ascii_strcasecmp(text, "none") != 0) {
-            text = NULL; /* but "none" is a usual answer among words */
-        }
+    if (column->fault && *text != 'N' && *text != 'n' && *text != '#')
+        return text;
+    g_autoptr(GError) cause = NULL;
+    if (!table_number(table, reading->position, number, column->fault ? NULL : &cause)) {
+        if (!column->fault)
+            column->fault = g_strdup(cause->message);
+    } else if (isnan(*number)) {
+        if (g_ascii_strcasecmp(text, "none") != 0)
+            return NULL;
+        reading->has_none = true;
     }
-    column->texts[row] = text;
-    if (!column->fault)
-        column->numbers[row] = number;
+    return text;
+}
+
+/* Most columns repeat a few values, so a cell is first sought among those parsed lately. */
+enum { RECENT_BITS = 12 };
+typedef struct {
+    uint64_t ending; /* the last 8 bytes, which are all of most cells */
+    uint64_t shape;  /* its column, its size and whether it is quoted */
+    const char *text;
+    double number;
+} Recent;
+
+static size_t recent_place(uint64_t key) {
+    return (key * 0x9e3779b97f4a7c15U) >> (64 - RECENT_BITS);
+}
+
+static void read_cell(Table *table, Reading *reading, Frame *frame, Recent *recent) {
+    const Cell cell = table_cell(table, reading->position);
+    const Recent *found = &(Recent){.number = NAN};
+    if (cell.size > 0) {
+        const uint32_t lead = cell.size - MIN(cell.size, 8);
+        const uint64_t ending = cell_word(cell.text + lead, cell.size - lead),
+                       shape = (uint64_t)cell.size << 32 | (uint64_t)cell.quoted << 31 | reading->position;
+        Recent *known = &recent[recent_place(GUINT64_SWAP_LE_BE(ending) ^ shape << 24)];
+        if (known->ending != ending || known->shape != shape || !known->text ||
+            (lead > 0 && memcmp(known->text, cell.text, lead) != 0)) {
+            *known = (Recent){.ending = ending, .shape = shape};
+            known->text = parse_cell(table, reading, cell, frame->strings->pdata[0], &known->number);
+        }
+        found = known;
+    }
+    reading->column->texts[frame->rows] = found->text;
+    if (!reading->column->fault)
+        reading->column->numbers[frame->rows] = found->number;
 }
 
 static void settle_column(const Reading *reading, size_t rows) {
@@ -108,12 +144,13 @@ static void settle_column(const Reading *reading, size_t rows) {
         g_clear_pointer(&column->numbers, g_free);
     if (!reading->has_digits)
         g_clear_pointer(&column->fault, g_free);
-    for (size_t row = 0; column->numbers && row < rows; row++)
+    for (size_t row = 0; reading->has_none && column->numbers && row < rows; row++)
         if (isnan(column->numbers[row]))
             column->texts[row] = NULL;
 }
 
 static bool read_rows(Table *table, Frame *frame, Reading *readings, size_t count, GError **error) {
+    g_autofree Recent *recent = g_new0(Recent, 1 << RECENT_BITS);
     RowStatus status;
     for (size_t room = 0; (status = table_next(table, 1, error)) == ROW_READ; frame->rows++) {
         if ((frame->rows + 1) * count > FRAME_MAX_CELLS)
@@ -124,12 +161,13 @@ static bool read_rows(Table *table, Frame *frame, Reading *readings, size_t coun
             for (size_t i = 0; i < count; i++) {
                 FrameColumn *column = readings[i].column;
                 column->texts = g_renew(const char *, column->texts, room);
-                column->numbers = g_renew(double, column->numbers, room);
+                if (!column->fault)
+                    column->numbers = g_renew(double, column->numbers, room);
             }
         }
         frame->lines[frame->rows] = table->row.line;
         for (size_t i = 0; i < count; i++)
-            read_cell(table, &readings[i], frame->rows, frame->strings->pdata[0]);
+            read_cell(table, &readings[i], frame, recent);
     }
     return status == ROW_END && (frame->rows || tercet_fail(error, TERCET_ERROR_INPUT,
                                                             "%s has no rows below its header", frame->name));
@@ -268,9 +306,12 @@ Names *frame_levels(const Frame *frame, const FrameColumn *column) {
     const char **texts = column->unselected ? column->unselected : column->texts;
     const size_t rows = column->unselected ? frame->unselected_rows : frame->rows;
     Names *levels = names_new();
-    for (size_t row = 0; row < rows; row++)
-        if (texts[row])
-            names_add(levels, texts[row]);
+    const char *added[256] = {0}; /* equal cells mostly share their text */
+    for (size_t row = 0; row < rows; row++) {
+        const char **known = &added[recent_place((uintptr_t)texts[row]) % G_N_ELEMENTS(added)];
+        if (texts[row] && texts[row] != *known)
+            names_add(levels, *known = texts[row]);
+    }
     return levels;
 }
 

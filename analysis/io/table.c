@@ -64,23 +64,40 @@ Cell table_tidy_cell(const Table *table, Cell cell) {
     return cell;
 }
 
-/* Only the letters and digits, in lower case, so that "Participant ID" and participant_id are one name. */
-static char *key_of(const char *name, size_t size) {
+/* A name's key is only its letters and digits, in lower case, so that "Participant ID" and participant_id are
+ * one name. This gives the next of them, or 0 at the end. */
+static inline gunichar next_of_key(const char **at, const char *end) {
+    while (*at < end) {
+        const gunichar letter = g_utf8_get_char(*at);
+        *at = g_utf8_next_char(*at);
+        if (letter < 0x80 ? g_ascii_isalnum(letter) : g_unichar_isalnum(letter))
+            return letter < 0x80 ? (gunichar)g_ascii_tolower((char)letter) : g_unichar_tolower(letter);
+    }
+    return 0;
+}
+
+static char *key_of(const char *name) {
     GString *key = g_string_new(NULL);
-    for (const char *at = name; at < name + size; at = g_utf8_next_char(at))
-        if (g_unichar_isalnum(g_utf8_get_char(at)))
-            g_string_append_unichar(key, g_unichar_tolower(g_utf8_get_char(at)));
+    const char *end = name + strlen(name);
+    for (gunichar letter; (letter = next_of_key(&name, end));)
+        g_string_append_unichar(key, letter);
     return g_string_free(key, FALSE);
+}
+
+static bool is_key_of(const char *key, const char *name, const char *end) {
+    for (; *key; key = g_utf8_next_char(key))
+        if (g_utf8_get_char(key) != next_of_key(&name, end))
+            return false;
+    return !next_of_key(&name, end);
 }
 
 size_t table_column(const Table *table, const char *names) {
     for (const char *name = names; *name; name += *name == '|') {
-        const size_t size = strcspn(name, "|");
-        g_autofree char *key = key_of(name, size);
+        const char *end = strchrnul(name, '|');
         for (size_t column = 0; column < table->width; column++)
-            if (g_str_equal(table->keys[column], key))
+            if (is_key_of(table->keys[column], name, end))
                 return column;
-        name += size;
+        name = end;
     }
     return NO_COLUMN;
 }
@@ -103,7 +120,7 @@ static void set_header(Table *table, char **names) {
         /* What pandas and readr call a column of row numbers that they have read and written again. */
         if (g_str_has_prefix(names[column], "Unnamed: ") || g_str_has_prefix(names[column], "..."))
             names[column][0] = '\0';
-        table->keys[column] = key_of(names[column], strlen(names[column]));
+        table->keys[column] = key_of(names[column]);
     }
 }
 
@@ -351,7 +368,8 @@ static bool says_missing(const char *text) {
     return false;
 }
 
-static bool parse_any_number(Table *table, size_t column, Cell cell, double *value, GError **error) {
+G_GNUC_NO_INLINE static bool parse_any_number(Table *table, size_t column, Cell cell, double *value,
+                                              GError **error) {
     char text[128] = "";
     if (cell.size < sizeof text)
         memcpy(text, cell.text, cell.size);
@@ -391,6 +409,9 @@ bool table_number(Table *table, size_t column, double *value, GError **error) {
     }
     if (at < end || at == first || digits > UINT64_C(1) << 53)
         return parse_any_number(table, column, cell, value, error);
-    *value = (negative ? -(double)digits : (double)digits) / powers[mark ? end - mark - 1 : 0];
-    return !mark || note_decimal_mark(table, cell, mark, error);
+    *value = negative ? -(double)digits : (double)digits;
+    if (!mark)
+        return true;
+    *value /= powers[end - mark - 1];
+    return note_decimal_mark(table, cell, mark, error);
 }

@@ -104,30 +104,20 @@ static json_t *describe_judgments(const Inspection *inspection, const Judgments 
                       judgments->items);
 }
 
-/* Its values, each once. */
-static Names *values_of(const FrameColumn *column, size_t rows, size_t *missing) {
-    Names *values = names_new();
-    *missing = 0;
-    for (size_t row = 0; row < rows; row++)
-        if (column->texts[row])
-            names_add(values, column->texts[row]);
-        else
-            ++*missing;
-    return values;
-}
-
 static json_t *describe_table(const Inspection *inspection, const Frame *frame, bool all_numbers) {
     const FrameColumn *keys = frame_find(frame, "item");
     cli_say(inspection->cli, "Table         %zu rows\n", frame->rows);
     if (!keys && inspection->study)
         cli_say(inspection->cli, "%14swithout a column `item`, so no item is matched\n", "");
     json_t *columns = json_array();
-    size_t missing;
     for (size_t i = 0; i < frame->columns->len; i++) {
         const FrameColumn *column = frame->columns->pdata[i];
         if (column == keys)
             continue;
-        g_autoptr(Names) values = values_of(column, frame->rows, &missing);
+        g_autoptr(Names) values = frame_levels(frame, column);
+        size_t missing = 0;
+        for (size_t row = 0; row < frame->rows; row++)
+            missing += !column->texts[row];
         cli_say(inspection->cli, "%14s%s: %zu different %s, %zu missing%s%s\n", "", column->name,
                 names_count(values), column->numbers ? "numbers" : "texts", missing,
                 column->fault ? "; " : "", column->fault ? column->fault : "");
@@ -141,7 +131,7 @@ static json_t *describe_table(const Inspection *inspection, const Frame *frame, 
     json_t *by_item = inspection->study ? item_columns_of(frame, inspection->study) : NULL;
     if (by_item)
         json_object_set_new(description, "by_item", by_item);
-    g_autoptr(Names) items = keys ? values_of(keys, frame->rows, &missing) : NULL;
+    g_autoptr(Names) items = keys ? frame_levels(frame, keys) : NULL;
     return items ? with_items(inspection, description, items) : description;
 }
 

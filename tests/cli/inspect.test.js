@@ -39,3 +39,21 @@ test("broken features and judgments do not pass for tables", async () => {
   assert.match((await tercet(["inspect", "holed.csv"], { cwd })).stderr, /holed.csv: line 3: .*3x/);
   assert.match((await tercet(["inspect", "short.csv"], { cwd })).stderr, /short.csv: line 3/);
 });
+
+test("cells that look alike keep their own values, in their own columns", async () => {
+  const rows = Array.from({ length: 9000 }, (_, i) => {
+    const repeated = i % 3 ? "none" : 7;
+    return `${i},${1000 + (i % 5000)} and one ending,${repeated},${i === 8000 ? "some" : repeated}`;
+  });
+  const folder = scratch({ "alike.csv": ["item,long,gaps,words", ...rows].join("\n") });
+  const { items, columns } = await tercetJson(["inspect", "alike.csv"], { cwd: folder });
+  assert.equal(items, 9000);
+  assert.deepEqual(
+    columns.map(({ numbers, values, missing }) => [numbers, values, missing]),
+    [
+      [false, 5000, 0],
+      [true, 1, 6000],
+      [false, 3, 0],
+    ],
+  );
+});
