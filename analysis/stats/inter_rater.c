@@ -1,5 +1,6 @@
 #include "stats/inter_rater.h"
 
+#include "base/rng.h"
 #include "base/simd.h"
 #include "stats/distributions.h"
 
@@ -14,7 +15,8 @@ void checklist_free(Checklist *checklist) {
     names_free(checklist->ignored);
     g_free(checklist->item);
     g_free(checklist->rater);
-    matrix_free(checklist->ticks);
+    g_array_unref(checklist->ticks);
+    g_free(checklist->by_item);
     g_free(checklist->total);
     g_free(checklist);
 }
@@ -24,16 +26,19 @@ typedef struct {
     GPtrArray *features;
 } Layout;
 
-/* NaN if the cell is no tick. */
-static double tick_at(const FrameColumn *column, size_t row) {
+static double tick_in_words(const char *text) {
     static const char *const words[] = {"FALSE", "TRUE", "no", "yes", "0", "1", "-", "x"};
-    const char *text = column->texts[row];
-    if (!text || column->numbers)
-        return text ? column->numbers[row] : 0;
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         if (g_ascii_strcasecmp(text, words[i]) == 0)
             return (double)(i % 2);
     return NAN;
+}
+
+/* NaN if the cell is no tick. */
+static inline double tick_at(const FrameColumn *column, size_t row) {
+    if (column->numbers)
+        return isnan(column->numbers[row]) ? 0 : column->numbers[row];
+    return column->texts[row] ? tick_in_words(column->texts[row]) : 0;
 }
 
 static bool holds_remarks(const Frame *frame, const FrameColumn *column) {
@@ -43,42 +48,49 @@ static bool holds_remarks(const Frame *frame, const FrameColumn *column) {
     return !column->numbers;
 }
 
-static bool read_tick(const Frame *frame, const FrameColumn *column, size_t row, double *tick,
-                      GError **error) {
+static inline bool read_tick(const Frame *frame, const FrameColumn *column, size_t row, double *tick,
+                             GError **error) {
     *tick = tick_at(column, row);
-    return *tick == 0 || *tick == 1 ||
+    return *tick * (1 - *tick) == 0 || /* 0 or 1, without a branch on which */
            tercet_fail(error, TERCET_ERROR_INPUT, "%s: line %zu: %s is \"%s\", but should be 0 or 1",
                        frame->name, frame->lines[row], column->name, column->texts[row]);
 }
 
+/* The rating's item and rater are set already. */
 static bool add_rating(Checklist *checklist, const Frame *frame, const Layout *layout, size_t row,
                        GError **error) {
-    double *total = &checklist->total[checklist->count];
-    for (size_t f = 0; f < layout->features->len; f++) {
-        double *tick = matrix_row(checklist->ticks, f) + checklist->count;
-        if (!read_tick(frame, layout->features->pdata[f], row, tick, error))
+    const size_t item = checklist->item[checklist->count], features = layout->features->len;
+    const bool by_first = checklist->rater[checklist->count] == 0;
+    g_array_set_size(checklist->ticks, names_count(checklist->items) * features);
+    double total = 0;
+    for (size_t f = 0; f < features; f++) {
+        double tick;
+        if (!read_tick(frame, layout->features->pdata[f], row, &tick, error))
             return false;
-        *total += *tick;
+        Ticks *ticks = &g_array_index(checklist->ticks, Ticks, item * features + f);
+        ticks->all += (uint32_t)tick;
+        ticks->by_first += by_first * (uint32_t)tick;
+        total += tick;
     }
     const double stated = layout->total && layout->total->numbers ? layout->total->numbers[row] : NAN;
-    if (!layout->features->len)
-        *total = stated;
-    if (isnan(*total))
+    if (!features)
+        total = stated;
+    if (isnan(total))
         return tercet_fail(error, TERCET_ERROR_INPUT,
                            "%s: line %zu has no features, and no number for its total", frame->name,
                            frame->lines[row]);
-    if (!isnan(stated) && stated != *total)
+    if (!isnan(stated) && stated != total)
         return tercet_fail(error, TERCET_ERROR_INPUT,
                            "%s: line %zu: the total is %g, but the ticks come to %g", frame->name,
-                           frame->lines[row], stated, *total);
-    checklist->item[checklist->count] = names_add(checklist->items, layout->item->texts[row]);
-    checklist->rater[checklist->count++] = names_add(checklist->raters, layout->rater->texts[row]);
+                           frame->lines[row], stated, total);
+    checklist->total[checklist->count++] = total;
+    moments_add(&checklist->by_item[item], total);
     return true;
 }
 
 static bool add_ratings(Checklist *checklist, const Frame *frame, const Layout *layout, bool keep_excluded,
                         GError **error) {
-    g_autoptr(Names) seen = names_new();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (size_t row = 0; row < frame->rows; row++) {
         if (!layout->item->texts[row] || !layout->rater->texts[row])
             return tercet_fail(error, TERCET_ERROR_INPUT, "%s: line %zu lacks its item or its rater",
@@ -90,12 +102,15 @@ static bool add_ratings(Checklist *checklist, const Frame *frame, const Layout *
         double excluded = 0;
         if (layout->excluded && !keep_excluded && !read_tick(frame, layout->excluded, row, &excluded, error))
             return false;
-        g_autofree char *pair =
-            g_strconcat(layout->item->texts[row], "\x1f", layout->rater->texts[row], NULL);
-        const size_t known = names_count(seen);
-        if (excluded == 1)
+        if (excluded == 1) {
             checklist->excluded++;
-        else if (names_add(seen, pair) < known)
+            continue;
+        }
+        const uint64_t item = checklist->item[checklist->count] =
+            names_add(checklist->items, layout->item->texts[row]);
+        const uint64_t rater = checklist->rater[checklist->count] =
+            names_add(checklist->raters, layout->rater->texts[row]);
+        if (!g_hash_table_add(seen, GSIZE_TO_POINTER(rng_mix(item << 32 | rater))))
             checklist->repeated++;
         else if (!add_rating(checklist, frame, layout, row, error))
             return false;
@@ -119,8 +134,9 @@ Checklist *checklist_new(const Frame *frame, bool keep_excluded, GError **error)
                              .ignored = names_new(),
                              .item = g_new(uint32_t, frame->rows),
                              .rater = g_new(uint32_t, frame->rows),
-                             .ticks = matrix_new(frame->columns->len, frame->rows),
-                             .total = g_new0(double, frame->rows)};
+                             .ticks = g_array_new(FALSE, TRUE, sizeof(Ticks)),
+                             .total = g_new(double, frame->rows),
+                             .by_item = g_new0(Moments, frame->rows)};
     for (size_t i = 0; i < frame->columns->len; i++) {
         const FrameColumn *column = frame->columns->pdata[i];
         if (!frame_need(frame, column->name, error))
@@ -140,15 +156,8 @@ Checklist *checklist_new(const Frame *frame, bool keep_excluded, GError **error)
     return ok ? g_steal_pointer(&checklist) : NULL;
 }
 
-Moments *checklist_by_item(const Checklist *checklist, const double *values) {
-    Moments *items = g_new0(Moments, names_count(checklist->items));
-    for (size_t i = 0; i < checklist->count; i++)
-        moments_add(&items[checklist->item[i]], values[i]);
-    return items;
-}
-
 Intraclass checklist_intraclass(const Checklist *checklist) {
-    g_autofree Moments *items = checklist_by_item(checklist, checklist->total);
+    const Moments *items = checklist->by_item;
     const double count = (double)names_count(checklist->items);
     Moments all = {0};
     for (size_t i = 0; i < checklist->count; i++)
@@ -164,18 +173,18 @@ Intraclass checklist_intraclass(const Checklist *checklist) {
 }
 
 FeatureAgreement checklist_feature(const Checklist *checklist, size_t feature) {
-    const double *ticks = matrix_row(checklist->ticks, feature);
-    g_autofree Moments *items = checklist_by_item(checklist, ticks);
+    const size_t features = names_count(checklist->features);
     double count = 0, ticked = 0, agreement = 0, first_ticked = 0;
-    for (size_t i = 0; i < names_count(checklist->items); i++)
-        if (items[i].count > 1) {
+    for (size_t i = 0; i < names_count(checklist->items); i++) {
+        const Ticks ticks = g_array_index(checklist->ticks, Ticks, i * features + feature);
+        const double ratings = checklist->by_item[i].count;
+        if (ratings > 1) {
             count++;
-            ticked += items[i].mean;
-            agreement += 1 - 2 * items[i].squares / (items[i].count - 1);
+            ticked += ticks.all / ratings;
+            agreement += 1 - 2 * (ratings - ticks.all) * ticks.all / (ratings * (ratings - 1));
+            first_ticked += ticks.by_first;
         }
-    for (size_t i = 0; i < checklist->count; i++)
-        if (checklist->rater[i] == 0 && items[checklist->item[i]].count > 1)
-            first_ticked += ticks[i];
+    }
     const double a = (names_count(checklist->raters) == 2 ? first_ticked : ticked) / count,
                  b = 2 * ticked / count - a, chance = a * b + (1 - a) * (1 - b);
     return (FeatureAgreement){ticked / count, agreement / count, (agreement / count - chance) / (1 - chance)};

@@ -1,9 +1,12 @@
 /* How well raters agree on a checklist. */
 #pragma once
-#include "base/matrix.h"
 #include "base/names.h"
 #include "io/frame.h"
 #include "stats/moments.h"
+
+typedef struct {
+    uint32_t all, by_first; /* by any rater, and by rater 0 */
+} Ticks;
 
 /* One rating for each rater of each item. */
 typedef struct {
@@ -11,8 +14,9 @@ typedef struct {
     Names *ignored; /* columns of words */
     size_t count;
     uint32_t *item, *rater;
-    Matrix *ticks; /* features x ratings, with room to spare: 0 or 1 */
+    GArray *ticks; /* a Ticks for each feature of each item in turn */
     double *total;
+    Moments *by_item;          /* of the totals */
     size_t excluded, repeated; /* rows left out; of a rater's ratings of one item, the first counts */
 } Checklist;
 
@@ -21,9 +25,6 @@ typedef struct {
 Checklist *checklist_new(const Frame *frame, bool keep_excluded, GError **error);
 void checklist_free(Checklist *checklist);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Checklist, checklist_free)
-
-/* For each item, of `values`, which has one for each rating. Free with g_free. */
-Moments *checklist_by_item(const Checklist *checklist, const double *values);
 
 typedef struct {
     double single, mean; /* of one rater's total, and of the mean of as many as an item usually has */

@@ -1,3 +1,4 @@
+#include "base/matrix.h"
 #include "cli/shared/tables.h"
 #include "io/item_table.h"
 #include "stats/inter_rater.h"
@@ -9,10 +10,9 @@
 
 static void report_scores(Tables *tables, const Checklist *checklist) {
     ResultTable *table = tables_add(tables, "scores", "Mean totals", "item:s checklist:f sd:f raters:i");
-    g_autofree Moments *items = checklist_by_item(checklist, checklist->total);
     g_autofree uint32_t *order = items_in_order(checklist->items);
     for (size_t i = 0; i < names_count(checklist->items); i++) {
-        const Moments *item = &items[order[i]];
+        const Moments *item = &checklist->by_item[order[i]];
         tables_row(table, names_get(checklist->items, order[i]), item->mean,
                    sqrt(item->squares / (item->count - 1)), (size_t)item->count);
     }
