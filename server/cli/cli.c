@@ -70,6 +70,10 @@ void cli_say(const Cli *cli, const char *format, ...) {
     va_end(args);
 }
 
+bool cli_wants_result(const Cli *cli) {
+    return cli->json || cli->json_output || plot_wanted(cli->plot);
+}
+
 bool cli_result(const Cli *cli, json_t *result) {
     if (cli->json) {
         json_dumpf(result, stdout, JSON_REAL_PRECISION(15));

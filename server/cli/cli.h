@@ -50,6 +50,9 @@ G_GNUC_WARN_UNUSED_RESULT bool cli_check_range(const char *option, double value,
 /* Prints part of the readable summary, unless --json was given. */
 void cli_say(const Cli *cli, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
+/* Whether cli_result has any use for it, so that a large one need not be built in vain. */
+bool cli_wants_result(const Cli *cli);
+
 /* Prints the result if --json was given, keeps it for --json-file and --plot, and frees it. Always returns
  * true. */
 bool cli_result(const Cli *cli, json_t *result);

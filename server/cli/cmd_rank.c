@@ -218,6 +218,8 @@ static bool run(Cli *cli, GError **error) {
     selection_say(cli, selection);
     say_ranking(cli, judgments, ranking, prior_sd == PRIOR_ESTIMATED);
     analysis_files_say(cli, &files, "the whole ranking");
+    if (!cli_wants_result(cli))
+        return true;
     json_t *result = selection_json(selection);
     json_object_update_new(result, ranking_json(judgments, ranking));
     return cli_result(cli, result);

@@ -6,7 +6,7 @@
 struct ResultTable {
     char *name, *title;
     char **columns; /* each is its name, a NUL and its type */
-    json_t *rows;
+    json_t *cells;  /* row after row; an object for each row would take several times as long */
     GString *notes;
     size_t shown;
 };
@@ -24,7 +24,7 @@ static void free_table(void *data) {
     g_free(table->name);
     g_free(table->title);
     g_strfreev(table->columns);
-    json_decref(table->rows);
+    json_decref(table->cells);
     g_string_free(table->notes, TRUE);
     g_free(table);
 }
@@ -88,26 +88,25 @@ static char type_of(const char *column) {
     return column[strlen(column) + 1];
 }
 
+static size_t count_rows(const ResultTable *table) {
+    return json_array_size(table->cells) / g_strv_length(table->columns);
+}
+
 void tables_row(ResultTable *table, ...) {
-    json_t *row = json_object();
     va_list values;
     va_start(values, table);
     for (char **column = table->columns; *column; column++) {
         const char type = type_of(*column);
-        json_object_set_new(row, *column,
-                            type == 's'   ? json_pack("s?", va_arg(values, const char *))
-                            : type == 'i' ? json_integer((json_int_t)va_arg(values, size_t))
-                                          : json_measure(va_arg(values, double)));
+        json_array_append_new(table->cells, type == 's'   ? json_pack("s?", va_arg(values, const char *))
+                                            : type == 'i' ? json_integer((json_int_t)va_arg(values, size_t))
+                                                          : json_measure(va_arg(values, double)));
     }
     va_end(values);
-    json_array_append_new(table->rows, row);
 }
 
 void tables_row_from(ResultTable *table, const json_t *values) {
-    json_t *row = json_object();
     for (char **column = table->columns; *column; column++)
-        json_object_set_new(row, *column, json_pack("O?", json_object_get(values, *column)));
-    json_array_append_new(table->rows, row);
+        json_array_append_new(table->cells, json_pack("O?", json_object_get(values, *column)));
 }
 
 void tables_note(ResultTable *table, const char *format, ...) {
@@ -127,9 +126,9 @@ static void write_csv(const ResultTable *table, FILE *file) {
     for (char **column = table->columns; *column; column++)
         csv_put_text(&csv, *column);
     csv_end_row(&csv);
-    for (size_t i = 0; i < json_array_size(table->rows); i++) {
+    for (size_t i = 0; i < json_array_size(table->cells);) {
         for (char **column = table->columns; *column; column++)
-            csv_put_json(&csv, json_object_get(json_array_get(table->rows, i), *column));
+            csv_put_json(&csv, json_array_get(table->cells, i++));
         csv_end_row(&csv);
     }
 }
@@ -167,16 +166,15 @@ static char *cell_text(const json_t *value, char type) {
 }
 
 static void say_table(const Cli *cli, const ResultTable *table) {
-    const size_t total = json_array_size(table->rows), rows = MIN(total, table->shown),
+    const size_t total = count_rows(table), rows = MIN(total, table->shown),
                  count = g_strv_length(table->columns);
     g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
     g_autofree long *widths = g_new0(long, count);
     for (size_t i = 0; i <= rows; i++)
         for (size_t j = 0; j < count; j++) {
             const char *column = table->columns[j];
-            char *text =
-                i ? cell_text(json_object_get(json_array_get(table->rows, i - 1), column), type_of(column))
-                  : g_strdup(column);
+            char *text = i ? cell_text(json_array_get(table->cells, (i - 1) * count + j), type_of(column))
+                           : g_strdup(column);
             widths[j] = MAX(widths[j], g_utf8_strlen(text, -1));
             g_ptr_array_add(cells, text);
         }
@@ -196,6 +194,17 @@ static void say_table(const Cli *cli, const ResultTable *table) {
     cli_say(cli, "%s", table->notes->str);
 }
 
+static json_t *rows_json(const ResultTable *table) {
+    json_t *rows = json_array();
+    for (size_t i = 0; i < json_array_size(table->cells);) {
+        json_t *row = json_object();
+        for (char **column = table->columns; *column; column++)
+            json_object_set(row, *column, json_array_get(table->cells, i++));
+        json_array_append_new(rows, row);
+    }
+    return rows;
+}
+
 bool tables_finish(Tables *tables, json_t *result, GError **error) {
     if (tables->path && !write_files(tables, error)) {
         json_decref(result);
@@ -204,7 +213,8 @@ bool tables_finish(Tables *tables, json_t *result, GError **error) {
     json_t *all = json_object(), *captions = json_object();
     for (size_t i = 0; i < tables->list->len; i++) {
         const ResultTable *table = tables->list->pdata[i];
-        json_object_set(all, table->name, table->rows);
+        if (cli_wants_result(tables->cli))
+            json_object_set_new(all, table->name, rows_json(table));
         json_object_set_new(captions, table->name,
                             json_pack("{ss ss}", "title", table->title, "notes", table->notes->str));
         if (!tables->cli->json && table->shown)
