@@ -14,14 +14,13 @@ typedef struct {
     uint64_t stretch; /* its block or its step of the curve, while the rows are sorted by that */
     uint32_t person, trial, block;
     bool correct;
-    double exposure_ms;
 } Row;
 
 typedef struct {
     const char *name;
     bool feedback;
-    size_t starts_at; /* the lowest n */
-    GArray *rows;
+    size_t starts_at;         /* the lowest n */
+    GArray *rows, *exposures; /* those that are known, in ms */
 } Phase;
 
 /* One pair of labels under one condition. */
@@ -31,6 +30,8 @@ typedef struct {
     GByteArray *first_labels; /* for each person, which label was Category 1 */
     GArray *phases;
     GHashTable *seen; /* person, phase and 32 trials -> a bit for each of those */
+    void *latest_key; /* whose bits are not yet in `seen` */
+    uint32_t latest_bits;
 } Group;
 
 struct Learning {
@@ -39,8 +40,10 @@ struct Learning {
 
 static void free_group(void *data) {
     Group *group = data;
-    for (size_t i = 0; i < group->phases->len; i++)
+    for (size_t i = 0; i < group->phases->len; i++) {
         g_array_unref(g_array_index(group->phases, Phase, i).rows);
+        g_array_unref(g_array_index(group->phases, Phase, i).exposures);
+    }
     g_array_unref(group->phases);
     g_free(group->condition);
     g_free(group->labels[0]);
@@ -86,7 +89,9 @@ static Group *group_for(Learning *learning, const char *condition, const char *l
                      names_new(),
                      g_byte_array_new(),
                      g_array_new(false, false, sizeof(Phase)),
-                     g_hash_table_new(NULL, NULL)};
+                     g_hash_table_new(NULL, NULL),
+                     NULL,
+                     0};
     g_ptr_array_insert(learning->groups, (gint)at, group);
     return group;
 }
@@ -94,9 +99,13 @@ static Group *group_for(Learning *learning, const char *condition, const char *l
 static bool first_sight(Group *group, uint32_t phase, const Row *row) {
     void *key = GSIZE_TO_POINTER(rng_mix(
         ((uint64_t)row->person * LEARNING_MAX_GROUPS + phase) * LEARNING_MAX_TRIAL + row->trial / 32));
-    const uint32_t seen = GPOINTER_TO_UINT(g_hash_table_lookup(group->seen, key)),
-                   bit = 1U << row->trial % 32;
-    g_hash_table_insert(group->seen, key, GUINT_TO_POINTER(seen | bit));
+    if (key != group->latest_key) {
+        g_hash_table_insert(group->seen, group->latest_key, GUINT_TO_POINTER(group->latest_bits));
+        group->latest_key = key;
+        group->latest_bits = GPOINTER_TO_UINT(g_hash_table_lookup(group->seen, key));
+    }
+    const uint32_t seen = group->latest_bits, bit = 1U << row->trial % 32;
+    group->latest_bits |= bit;
     return !(seen & bit);
 }
 
@@ -108,17 +117,14 @@ bool learning_add(Learning *learning, const LearningAnswer *answer, GError **err
         return tercet_fail(error, TERCET_ERROR_INPUT,
                            "there are more than %d conditions, pairs of labels or phases",
                            LEARNING_MAX_GROUPS);
-    const Row row = {0,
-                     names_add(group->people, answer->participant),
-                     answer->trial,
-                     answer->block,
-                     answer->correct,
-                     answer->exposure_ms};
+    const Row row = {0, names_add(group->people, answer->participant), answer->trial, answer->block,
+                     answer->correct};
     if (row.person == group->first_labels->len)
         g_byte_array_append(group->first_labels, &first, 1);
     if (number == group->phases->len) {
         const Phase added = {names_get(group->phase_names, number), answer->feedback, SIZE_MAX,
-                             g_array_new(false, false, sizeof(Row))};
+                             g_array_new(false, false, sizeof(Row)),
+                             g_array_new(false, false, sizeof(double))};
         g_array_append_val(group->phases, added);
     }
     Phase *phase = &g_array_index(group->phases, Phase, number);
@@ -130,6 +136,8 @@ bool learning_add(Learning *learning, const LearningAnswer *answer, GError **err
                            row.trial, answer->phase);
     phase->starts_at = MIN(phase->starts_at, answer->n + 1 - MIN(answer->n, answer->trial));
     g_array_append_val(phase->rows, row);
+    if (!isnan(answer->exposure_ms))
+        g_array_append_vals(phase->exposures, &answer->exposure_ms, 1);
     return true;
 }
 
@@ -225,9 +233,13 @@ static Stage *next_stage(const Group *group, const Phase *phase, uint32_t (*key_
                          size_t *at) {
     Row *rows = (Row *)phase->rows->data;
     if (*at == 0) {
-        for (size_t i = 0; i < phase->rows->len; i++)
+        bool sorted = true;
+        for (size_t i = 0; i < phase->rows->len; i++) {
             rows[i].stretch = key_of(&rows[i]);
-        key_sort(rows, phase->rows->len, sizeof *rows);
+            sorted &= i == 0 || rows[i - 1].stretch <= rows[i].stretch;
+        }
+        if (!sorted)
+            key_sort(rows, phase->rows->len, sizeof *rows);
     }
     if (*at == phase->rows->len)
         return NULL;
@@ -260,10 +272,8 @@ static Stage *add_blocks(json_t *report, const Group *group, const Phase *phase)
 }
 
 static void add_exposure(json_t *report, const Phase *phase) {
-    g_autofree double *times = g_new(double, phase->rows->len);
-    size_t count = 0, off = 0;
-    for (size_t i = 0; i < phase->rows->len; i++)
-        count += !isnan(times[count] = g_array_index(phase->rows, Row, i).exposure_ms);
+    double *times = (double *)phase->exposures->data;
+    size_t count = phase->exposures->len, off = 0;
     if (count == 0)
         return;
     const double median = doubles_median(times, count);

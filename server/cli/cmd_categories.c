@@ -17,6 +17,7 @@ static const char *const column_names[COLUMNS] = {
 /* A row of the table. The first failure sticks. */
 typedef struct {
     const FrameColumn *columns[COLUMNS]; /* NULL where it has none */
+    const char *spelt[COLUMNS][2];       /* the latest false and true, whose text equal cells mostly share */
     size_t row;
     GError *failure;
 } Cursor;
@@ -38,23 +39,38 @@ static const char *name_at(Cursor *cursor, size_t column, const char *absent) {
     return text_at(cursor, column, absent);
 }
 
-static bool flag_at(Cursor *cursor, size_t column, bool absent) {
+static bool spelt_flag(Cursor *cursor, size_t column) {
     static const char *const spellings[] = {"false", "true", "0", "1", "no", "yes", "f", "t", "0.0", "1.0"};
-    for (size_t i = 0; cursor->columns[column] && i < G_N_ELEMENTS(spellings); i++)
-        if (g_ascii_strcasecmp(text_at(cursor, column, ""), spellings[i]) == 0)
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++)
+        if (g_ascii_strcasecmp(text_at(cursor, column, ""), spellings[i]) == 0) {
+            cursor->spelt[column][i % 2] = text_at(cursor, column, "");
             return i % 2;
-    if (cursor->columns[column])
-        refuse(cursor, column, "TRUE, FALSE, 1 or 0");
-    return absent;
+        }
+    refuse(cursor, column, "TRUE, FALSE, 1 or 0");
+    return false;
+}
+
+static inline bool flag_at(Cursor *cursor, size_t column, bool absent) {
+    if (!cursor->columns[column])
+        return absent;
+    const char *text = text_at(cursor, column, "");
+    const bool no = text == cursor->spelt[column][false], yes = text == cursor->spelt[column][true];
+    return no + yes ? yes : spelt_flag(cursor, column);
+}
+
+/* Whether a cell may differ from the one above. */
+static bool is_new(const Cursor *cursor, size_t column) {
+    const FrameColumn *cells = cursor->columns[column];
+    return cursor->row == 0 || (cells && cells->texts[cursor->row] != cells->texts[cursor->row - 1]);
 }
 
 static double number_at(const Cursor *cursor, size_t column) {
     return cursor->columns[column] ? cursor->columns[column]->numbers[cursor->row] : NAN;
 }
 
-static size_t count_at(Cursor *cursor, size_t column, size_t absent) {
+static inline size_t count_at(Cursor *cursor, size_t column, size_t absent) {
     const double value = number_at(cursor, column);
-    if (value >= 1 && value <= LEARNING_MAX_TRIAL && value == floor(value))
+    if (value >= 1 && value <= LEARNING_MAX_TRIAL && value == (double)(uint32_t)value)
         return (size_t)value;
     if (cursor->columns[column])
         refuse(cursor, column, "a whole number from 1 to " G_STRINGIFY(LEARNING_MAX_TRIAL));
@@ -88,7 +104,8 @@ static bool check_spelling(const Frame *frame, const Cursor *cursor, GError **er
         g_autoptr(Names) names = names_new();
         for (size_t k = 0; k < (sets[i][0] == sets[i][1] ? 1 : 2); k++)
             for (Cursor at = *cursor; at.columns[sets[i][k]] && at.row < frame->rows; at.row++)
-                names_add(names, text_at(&at, sets[i][k], ""));
+                if (is_new(&at, sets[i][k]))
+                    names_add(names, text_at(&at, sets[i][k], ""));
         if (!frame_check_spelling(sets[i][0] == FIRST ? "category_1 or category_2" : column_names[sets[i][0]],
                                   names, error)) {
             g_prefix_error(error, "%s: ", frame->name);
@@ -122,16 +139,18 @@ static json_t *read_answers(const Frame *frame, const Options *options, Learning
         return NULL;
     g_autoptr(Names) kept = names_new(), excluded = names_new(), unfinished = names_new(),
                      pools = names_new(), phases = names_new();
-    for (; cursor.row < frame->rows; cursor.row++) {
+    for (size_t phase = 0; cursor.row < frame->rows; cursor.row++) {
+        if (is_new(&cursor, PHASE))
+            phase = names_add(phases, text_at(&cursor, PHASE, ""));
         /* Without n, the phases are in the table's order, those with feedback first. */
-        const size_t order = names_add(phases, text_at(&cursor, PHASE, "")) +
-                             (flag_at(&cursor, FEEDBACK, false) ? 0 : frame->rows);
+        const size_t order = phase + (flag_at(&cursor, FEEDBACK, false) ? 0 : frame->rows);
         const LearningAnswer answer = answer_at(&cursor, options, order);
         Names *among = flag_at(&cursor, EXCLUDED, false) && !options->keep_excluded     ? excluded
                        : !flag_at(&cursor, FINISHED, true) && !options->keep_unfinished ? unfinished
                                                                                         : kept;
-        names_add(among, answer.participant);
-        if (names_add(pools, text_at(&cursor, POOL, "real")) > 0)
+        if (is_new(&cursor, PARTICIPANT) || is_new(&cursor, EXCLUDED) || is_new(&cursor, FINISHED))
+            names_add(among, answer.participant);
+        if (is_new(&cursor, POOL) && names_add(pools, text_at(&cursor, POOL, "real")) > 0)
             refuse(&cursor, POOL, "the same in every row");
         if (cursor.failure || (among == kept && !learning_add(learning, &answer, &cursor.failure))) {
             g_propagate_prefixed_error(error, cursor.failure, "%s: line %zu: ", frame->name,
