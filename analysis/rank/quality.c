@@ -46,7 +46,8 @@ static GArray *list_qualities(const Judgments *judgments, int question, const Co
         Quality *quality = &tallies[graph->item[node]];
         quality->group = graph->group[node] + 1;
         quality->score = scores[node];
-        quality->thurstone = thurstone[node];
+        if (thurstone)
+            quality->thurstone = thurstone[node];
     }
 
     GArray *qualities = g_array_new(FALSE, FALSE, sizeof(Quality));
@@ -67,30 +68,42 @@ static bool fit(Scale *scale, double prior_sd, GError **error) {
            scale_fit(scale, SCALE_EXACT, error);
 }
 
-/* Fits both scales, and returns Bradley-Terry's. */
+/* One for each node. Starts from Bradley-Terry's scale. */
+static Interval *thurstone_scores(const Scale *start, double prior_sd, GError **error) {
+    const double unit = link_thurstone.log_odds;
+    g_autoptr(Scale) scale = scale_new(start->graph, &link_thurstone, start->precision * unit * unit);
+    for (size_t i = 0; i < start->graph->nodes; i++)
+        scale->score[i] = start->score[i] / unit;
+    return fit(scale, prior_sd, error) ? interval_scores(scale) : NULL;
+}
+
+/* Returns Bradley-Terry's scale. */
 static Scale *fit_scales(const Judgments *judgments, int question, const Comparisons *graph, double prior_sd,
-                         GArray **qualities, GError **error) {
+                         bool thurstone, GArray **qualities, GError **error) {
     const double precision = prior_sd == PRIOR_ESTIMATED ? 1 : 1 / (prior_sd * prior_sd);
     g_autoptr(Scale) scale = scale_new(graph, &link_bradley_terry, precision);
-    if (!fit(scale, prior_sd, error))
+    g_autofree Interval *jods = NULL;
+    if (!fit(scale, prior_sd, error) || (thurstone && !(jods = thurstone_scores(scale, prior_sd, error))))
         return NULL;
-    const double unit = link_thurstone.log_odds;
-    g_autoptr(Scale) thurstone = scale_new(graph, &link_thurstone, scale->precision * unit * unit);
-    for (size_t i = 0; i < graph->nodes; i++)
-        thurstone->score[i] = scale->score[i] / unit;
-    if (!fit(thurstone, prior_sd, error))
-        return NULL;
-    g_autofree Interval *scores = interval_scores(scale), *jods = interval_scores(thurstone);
+    g_autofree Interval *scores = interval_scores(scale);
     *qualities = list_qualities(judgments, question, graph, scores, jods);
     return g_steal_pointer(&scale);
 }
 
-GArray *quality_tally(const Judgments *judgments, int question) {
+static GArray *tally(const Judgments *judgments, int question, bool thurstone) {
     g_autoptr(Comparisons) graph = comparisons_new(judgments, counted_rows(question), false);
     GArray *qualities = NULL;
     if (graph->nodes)
-        scale_free(fit_scales(judgments, question, graph, PRIOR_ESTIMATED, &qualities, NULL));
+        scale_free(fit_scales(judgments, question, graph, PRIOR_ESTIMATED, thurstone, &qualities, NULL));
     return qualities ? qualities : list_qualities(judgments, question, graph, NULL, NULL);
+}
+
+GArray *quality_tally(const Judgments *judgments, int question) {
+    return tally(judgments, question, true);
+}
+
+GArray *quality_scores(const Judgments *judgments, int question) {
+    return tally(judgments, question, false);
 }
 
 Ranking *ranking_new(const Judgments *judgments, int question, double prior_sd, GError **error) {
@@ -105,7 +118,8 @@ Ranking *ranking_new(const Judgments *judgments, int question, double prior_sd, 
     if (prior_sd == PRIOR_NONE && !prior_check_needless(graph, error))
         return NULL;
     g_autoptr(Ranking) ranking = g_new0(Ranking, 1);
-    g_autoptr(Scale) scale = fit_scales(judgments, question, graph, prior_sd, &ranking->qualities, error);
+    g_autoptr(Scale) scale =
+        fit_scales(judgments, question, graph, prior_sd, true, &ranking->qualities, error);
     if (!scale || !side_bias_fit(judgments, counted_rows(question), scale, &ranking->side_bias, error))
         return NULL;
     ranking->pairs = graph->answer_count;

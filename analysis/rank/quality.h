@@ -32,8 +32,11 @@ typedef struct {
  * NaN. */
 GArray *quality_tally(const Judgments *judgments, int question);
 
-/* The same with a choice of prior (a standard deviation in log-odds, or one of the two above), and with what
- * the answers say of sides and raters. Fails if no pair is left, or there are no finite scores. */
+/* The same in under half the time, with NaN for Thurstone's scale. */
+GArray *quality_scores(const Judgments *judgments, int question);
+
+/* As quality_tally, with a choice of prior (a standard deviation in log-odds, or one of the two above), and
+ * with what the answers say of sides and raters. Fails if no pair is left, or there are no finite scores. */
 Ranking *ranking_new(const Judgments *judgments, int question, double prior_sd, GError **error);
 void ranking_free(Ranking *ranking);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ranking, ranking_free)

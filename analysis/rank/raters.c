@@ -1,6 +1,6 @@
 #include "rank/raters.h"
 
-#include <math.h>
+#include "base/simd.h"
 
 /* How many raters' worth of evidence an item takes from the other items. */
 #define BORROWED_FREEDOM 4.0
@@ -18,10 +18,10 @@ typedef struct {
 
 /* The part of an item's information that is left without some answers. */
 static double remaining(const Scale *scale, uint32_t node, double weight) {
-    return fmax(1 - weight / scale->diagonal[node], 1e-9);
+    return MAX(1 - weight / scale->diagonal[node], 1e-9);
 }
 
-static void add_share(const Scale *scale, Share *shares, uint32_t node, double slope, double weight) {
+static inline void add_share(const Scale *scale, Share *shares, uint32_t node, double slope, double weight) {
     Share *share = &shares[node];
     share->answers++;
     share->slope += slope;
@@ -31,11 +31,24 @@ static void add_share(const Scale *scale, Share *shares, uint32_t node, double s
 }
 
 static void add_rater(const Scale *scale, size_t rater, Share *shares) {
-    for (size_t i = scale->graph->first[rater]; i < scale->graph->first[rater + 1]; i++) {
-        const PairAnswer answer = scale->graph->answers[i];
-        const LinkTerms terms = scale_answer_terms(scale, answer);
-        add_share(scale, shares, answer.winner, terms.slope, terms.weight);
-        add_share(scale, shares, answer.loser, -terms.slope, terms.weight);
+    double weights[LINK_BATCH], skews[LINK_BATCH];
+    LinkBatch batch;
+    batch.weight = weights;
+    batch.skew = skews;
+    const size_t *first = scale->graph->first;
+    for (size_t from = first[rater]; from < first[rater + 1]; from += batch.count) {
+        const PairAnswer *answers = scale->graph->answers + from;
+        const size_t count = batch.count = MIN(first[rater + 1] - from, LINK_BATCH);
+        for (size_t i = 0; i < count; i++) {
+            batch.gap[i] = scale_answer_gap(scale, answers[i]);
+            batch.won[i] = 1;
+            batch.lost[i] = 0;
+        }
+        scale->link->batch_terms(&batch);
+        for (size_t i = 0; i < count; i++) {
+            add_share(scale, shares, answers[i].winner, batch.slope[i], weights[i]);
+            add_share(scale, shares, answers[i].loser, -batch.slope[i], weights[i]);
+        }
     }
 }
 
@@ -47,15 +60,14 @@ typedef struct {
 } Evidence;
 
 /* Residuals are scaled up for their pull on the fit (Bell & McCaffrey 2002). Empties the share. */
-static void take_share(const Scale *scale, uint32_t node, Share *share, Evidence *evidence) {
+static inline void take_share(const Scale *scale, uint32_t node, Share *share, Evidence *evidence) {
     evidence->raters += share->answers > 0;
-    if (share->answers > 1) {
-        const double exposure = share->weight * share->weight - share->weight_squares;
-        evidence->products +=
-            share->slope * share->slope / remaining(scale, node, share->weight) - share->slope_squares;
-        evidence->exposure += exposure;
-        evidence->exposure_squares += exposure * exposure;
-    }
+    const double several = share->answers > 1; /* a branch could not be predicted */
+    const double exposure = several * (share->weight * share->weight - share->weight_squares);
+    evidence->products += several * (share->slope * share->slope / remaining(scale, node, share->weight) -
+                                     share->slope_squares);
+    evidence->exposure += exposure;
+    evidence->exposure_squares += exposure * exposure;
     *share = (Share){0};
 }
 
@@ -110,18 +122,26 @@ static double others_score(const Scale *scale, const Share *shares, uint32_t nod
            shares[node].slope / (scale->diagonal[node] * remaining(scale, node, shares[node].weight));
 }
 
+/* Turns each gap into 2 P - 1, which is tanh(gap / 2). */
+SIMD_DISPATCH static void gaps_to_support(double *gaps, size_t count) {
+#pragma omp simd
+    for (size_t i = 0; i < count; i++)
+        gaps[i] = copysign(2 / (1 + exp(-fabs(gaps[i]))) - 1, gaps[i]);
+}
+
 /* Sets each answer's `support`, 2 P(that choice) - 1 by the others' scale. Its mean is its square if the
  * rater follows that scale, and 0 if they guess. */
 static Rater assess(const Scale *scale, uint32_t participant, Share *shares, double *support) {
     const Comparisons *graph = scale->graph;
     const size_t from = graph->first[participant], to = graph->first[participant + 1];
     add_rater(scale, participant, shares);
+    for (size_t i = from; i < to; i++)
+        support[i] = others_score(scale, shares, graph->answers[i].winner) -
+                     others_score(scale, shares, graph->answers[i].loser);
+    gaps_to_support(support + from, to - from);
     double sum = 0, squares = 0, left = 0, sided = 0;
     for (size_t i = from; i < to; i++) {
         const PairAnswer answer = graph->answers[i];
-        const double gap =
-            others_score(scale, shares, answer.winner) - others_score(scale, shares, answer.loser);
-        support[i] = tanh(gap / 2);
         sum += support[i];
         squares += support[i] * support[i];
         left += answer.left > 0;

@@ -38,7 +38,10 @@ void scale_solve(const Scale *scale, const double *b, double tolerance, double *
 /* One column with a row for each of the judgments' items; 0 for one that was never compared. */
 Matrix *scale_by_item(const Scale *scale);
 
+static inline double scale_answer_gap(const Scale *scale, PairAnswer answer) {
+    return scale->score[answer.winner] - scale->score[answer.loser] + scale->left_bias * answer.left;
+}
+
 static inline LinkTerms scale_answer_terms(const Scale *scale, PairAnswer answer) {
-    const double gap = scale->score[answer.winner] - scale->score[answer.loser];
-    return scale->link->terms(gap + scale->left_bias * answer.left, 1, 0);
+    return scale->link->terms(scale_answer_gap(scale, answer), 1, 0);
 }

@@ -66,7 +66,7 @@ static void match_ceiling(Simulation *simulation, double ceiling) {
 
 /* The squared correlation of the scores with the truth. */
 static double true_reliability(const Judgments *judgments, const Truth *truth) {
-    g_autoptr(GArray) qualities = quality_tally(judgments, ANY_QUESTION);
+    g_autoptr(GArray) qualities = quality_scores(judgments, ANY_QUESTION);
     const size_t items = truth->points->rows;
     double mean = 0, xx = 0, xy = 0, yy = 0;
     for (size_t i = 0; i < items; i++)

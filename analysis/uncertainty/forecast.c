@@ -193,7 +193,7 @@ static bool forecast_map(Forecast *forecast, const Judgments *judgments, RowFilt
 
 /* The share of the variance between items that is not error, as their intervals show it. */
 static double reliability(const Judgments *judgments, size_t items) {
-    g_autoptr(GArray) qualities = quality_tally(judgments, ANY_QUESTION);
+    g_autoptr(GArray) qualities = quality_scores(judgments, ANY_QUESTION);
     double between = 0, within = 0;
     for (size_t i = 0; i < qualities->len; i++) {
         const Interval score = g_array_index(qualities, Quality, i).score;
