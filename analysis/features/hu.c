@@ -10,19 +10,36 @@ typedef struct {
     Matrix *moments;
 } Measuring;
 
-/* Adds weight * y^q to row q of `sums`, which has a column for each x. */
-SIMD_DISPATCH static void add_line(const uint8_t *pixels, uint8_t flip, double y, const Matrix *sums) {
+/* Adds weight * y^q of some lines, from y on, to row q of `sums`, which has a column for each x. */
+SIMD_INLINE void add_lines(const uint8_t *pixels, size_t lines, uint8_t flip, double y, const Matrix *sums) {
     const size_t width = sums->cols;
-    const double square = y * y, cube = square * y;
     double *s = sums->data;
 #pragma omp simd
     for (size_t x = 0; x < width; x++) {
-        const double weight = pixels[x] ^ flip;
-        s[x] += weight;
-        s[width + x] += weight * y;
-        s[2 * width + x] += weight * square;
-        s[3 * width + x] += weight * cube;
+        int t0 = 0, t1 = 0, t2 = 0, t3 = 0; /* about the first line */
+#pragma GCC unroll 8
+        for (int k = 0; k < (int)lines; k++) {
+            const int weight = pixels[k * width + x] ^ flip;
+            t0 += weight;
+            t1 += weight * k;
+            t2 += weight * k * k;
+            t3 += weight * k * k * k;
+        }
+        s[x] += t0;
+        s[width + x] += t1 + y * t0;
+        s[2 * width + x] += t2 + y * (2 * t1 + y * t0);
+        s[3 * width + x] += t3 + y * (3 * t2 + y * (3 * t1 + y * t0));
     }
+}
+
+SIMD_DISPATCH static void add_image(const Image *image, uint8_t flip, const Matrix *sums) {
+    enum { TOGETHER = 8 };
+    const double top = -(double)image->height / 2;
+    size_t line = 0;
+    for (; line + TOGETHER <= image->height; line += TOGETHER)
+        add_lines(image->pixels + line * image->width, TOGETHER, flip, top + (double)line, sums);
+    for (; line < image->height; line++)
+        add_lines(image->pixels + line * image->width, 1, flip, top + (double)line, sums);
 }
 
 /* What is left when a and b cancel is rounding, whose logarithm and sign would pass for a property of the
@@ -56,9 +73,7 @@ static void invariants(const double *n, double *h) {
 static bool measure(Image *image, size_t index, void *user, GError **error) {
     const Measuring *measuring = user;
     g_autoptr(Matrix) sums = matrix_new(ORDERS, image->width);
-    for (size_t line = 0; line < image->height; line++)
-        add_line(image->pixels + line * image->width, measuring->flip,
-                 (double)line - (double)image->height / 2, sums);
+    add_image(image, measuring->flip, sums);
     double m[ORDERS * ORDERS] = {0}; /* x^p y^q at p * ORDERS + q, about the middle of the page */
     for (size_t at = 0; at < image->width; at++) {
         const double x = (double)at - (double)image->width / 2, powers[] = {1, x, x * x, x * x * x};

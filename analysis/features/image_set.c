@@ -131,14 +131,24 @@ static void visit_one(ImageSet *images, size_t index, ImageChannels channels, Im
         image_failure_add(failure, index, cause);
 }
 
-bool image_set_visit(ImageSet *images, ImageChannels channels, ImageVisitor visit, void *user,
-                     GError **error) {
+static bool visit_range(ImageSet *images, size_t from, size_t to, ImageChannels channels, ImageVisitor visit,
+                        void *user, GError **error) {
     ImageFailure failure = {0};
-    visit_one(images, 0, channels, visit, user, &failure);
-#pragma omp parallel for schedule(dynamic)
-    for (size_t i = 1; i < image_set_count(images); i++)
+#pragma omp parallel for schedule(dynamic) if (to > from + 1)
+    for (size_t i = from; i < to; i++)
         visit_one(images, i, channels, visit, user, &failure);
     return image_set_check(images, &failure, error);
+}
+
+bool image_set_visit(ImageSet *images, ImageChannels channels, ImageVisitor visit, void *user,
+                     GError **error) {
+    return visit_range(images, 0, image_set_count(images), channels, visit, user, error);
+}
+
+bool image_set_visit_after_first(ImageSet *images, ImageChannels channels, ImageVisitor visit, void *user,
+                                 GError **error) {
+    return visit_range(images, 0, 1, channels, visit, user, error) &&
+           visit_range(images, 1, image_set_count(images), channels, visit, user, error);
 }
 
 void image_set_note(const ImageSet *images, const bool *flags, const char *lead, GPtrArray *notes) {

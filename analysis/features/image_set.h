@@ -35,10 +35,13 @@ G_GNUC_WARN_UNUSED_RESULT bool image_set_check(const ImageSet *images, ImageFail
 /* May change the image, or take its pixels. An error reads on from the file's name. */
 typedef bool (*ImageVisitor)(Image *image, size_t index, void *user, GError **error);
 
-/* Visits the first image alone, so that it can prepare for the rest, and then those from several threads.
- * Of several errors, gives that of the earliest image. */
+/* Visits them from several threads. Of several errors, gives that of the earliest image. */
 G_GNUC_WARN_UNUSED_RESULT bool image_set_visit(ImageSet *images, ImageChannels channels, ImageVisitor visit,
                                                void *user, GError **error);
+
+/* The same, but the first is visited alone, so that it can prepare for the rest. */
+G_GNUC_WARN_UNUSED_RESULT bool image_set_visit_after_first(ImageSet *images, ImageChannels channels,
+                                                           ImageVisitor visit, void *user, GError **error);
 
 /* Adds the note "LEAD: a.png, b.png." for the images that are flagged, if any. */
 void image_set_note(const ImageSet *images, const bool *flags, const char *lead, GPtrArray *notes);

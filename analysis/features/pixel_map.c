@@ -60,8 +60,8 @@ Features *pixel_maps(const FeatureRequest *request, const MapRecipe *recipe, GEr
     *maps = (Maps){.recipe = recipe, .digests = g_ptr_array_new_with_free_func(g_free)};
     g_ptr_array_set_size(maps->digests, (int)image_set_count(images));
     g_autofree bool *doubtful = g_new0(bool, image_set_count(images));
-    if (!image_set_visit(images, IMAGE_GREY, digest, &(Digesting){maps, image_set_name(images, 0), doubtful},
-                         error)) {
+    if (!image_set_visit_after_first(images, IMAGE_GREY, digest,
+                                     &(Digesting){maps, image_set_name(images, 0), doubtful}, error)) {
         maps_free(maps);
         return NULL;
     }

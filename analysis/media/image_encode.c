@@ -30,14 +30,21 @@ static void put_pixels(GString *file, const Image *image) {
     const size_t size = (image->width * image->channels + 1) * image->height;
     g_autofree uint8_t *rows = g_malloc(size);
     filter_rows(image, rows);
-    z_stream stream = {.next_in = rows, .avail_in = size};
+    z_stream stream = {.next_in = rows};
     if (deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, 7, Z_RLE) != Z_OK)
         g_error("out of memory");
-    stream.avail_out = deflateBound(&stream, size);
-    g_autoptr(GString) body = g_string_set_size(g_string_new(ZLIB_HEADER), 2 + stream.avail_out);
-    stream.next_out = (uint8_t *)body->str + 2;
-    deflate(&stream, Z_FINISH);
-    g_string_truncate(body, 2 + stream.total_out);
+    g_autoptr(GString) body = g_string_new(ZLIB_HEADER);
+    /* Starting afresh before its window is full keeps zlib from sliding it, which is most of its work on
+     * runs. */
+    enum { PIECE = 60 << 10, FLUSH_BYTES = 16 };
+    while (stream.total_in < size) {
+        const size_t written = body->len, left = size - stream.total_in;
+        stream.avail_in = MIN(left, PIECE);
+        stream.avail_out = deflateBound(&stream, stream.avail_in) + FLUSH_BYTES;
+        stream.next_out = (uint8_t *)g_string_set_size(body, written + stream.avail_out)->str + written;
+        deflate(&stream, left > PIECE ? Z_FULL_FLUSH : Z_FINISH);
+        g_string_truncate(body, body->len - stream.avail_out);
+    }
     deflateEnd(&stream);
     put_number(body, libdeflate_adler32(1, rows, size), 4, BIG);
     png_put_chunk(file, "IDAT", body->str, body->len);

@@ -1,5 +1,7 @@
 #include "relations/outline.h"
 
+#include "base/simd.h"
+
 #include <cairo.h>
 #include <string.h>
 
@@ -147,6 +149,12 @@ void outline_place_pair(Outline pair[2], size_t frame, Rng *rng) {
     }
 }
 
+SIMD_DISPATCH static void grey_to_rgb(const uint8_t *restrict grey, size_t count, uint8_t *restrict rgb) {
+#pragma omp simd
+    for (size_t x = 0; x < count; x++)
+        rgb[3 * x] = rgb[3 * x + 1] = rgb[3 * x + 2] = grey[x];
+}
+
 Image *outlines_draw(const Outline *outlines, size_t count, size_t frame) {
     const size_t stride = (size_t)cairo_format_stride_for_width(CAIRO_FORMAT_A8, (int)frame);
     g_autofree uint8_t *cover = g_malloc0(stride * frame);
@@ -170,8 +178,7 @@ Image *outlines_draw(const Outline *outlines, size_t count, size_t frame) {
     Image *image = g_new(Image, 1);
     *image = (Image){frame, frame, IMAGE_RGB, g_malloc(frame * frame * IMAGE_RGB), false};
     for (size_t y = 0; y < frame; y++)
-        for (size_t x = 0; x < frame; x++)
-            memset(image->pixels + (y * frame + x) * IMAGE_RGB, cover[y * stride + x], IMAGE_RGB);
+        grey_to_rgb(cover + y * stride, frame, image->pixels + y * frame * IMAGE_RGB);
     return image;
 }
 

@@ -4,6 +4,7 @@
 #include "worker/child.h"
 
 #include <locale.h>
+#include <malloc.h>
 #include <sodium.h>
 #include <stdio.h>
 
@@ -22,6 +23,10 @@ static void print_usage(FILE *file) {
 static int run(const Command *command, char **words) {
     g_autofree char *name = g_strconcat("tercet ", command->name, NULL);
     g_set_prgname(name);
+    /* glibc rises to these only once it has freed so large a block. Until then it hands back the memory of
+     * each image or refit, and the kernel has to clear it for the next. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
     g_autoptr(GError) error = NULL;
     /* A job's temporary files go with its folder. */
     g_autoptr(Janitor) janitor = command->temporary_files && !child_is_this() ? janitor_start() : NULL;

@@ -167,8 +167,7 @@ Server *server_start(const ServerOptions *options, GError **error) {
     /* A closed connection or a limit on file size must be an error, not the end of the process. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    /* Left to itself, glibc raises both after a large fit, and each thread then keeps up to 64 MB for good.
-     */
+    /* With a command's thresholds, each thread would keep up to 64 MB for good after a large fit. */
     mallopt(M_MMAP_THRESHOLD, KEPT_BYTES);
     mallopt(M_TRIM_THRESHOLD, KEPT_BYTES);
     const char *token = g_getenv("TERCET_ADMIN_TOKEN");
