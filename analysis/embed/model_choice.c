@@ -122,8 +122,9 @@ const NoiseModel model_lapse = {
     "lapse", "squared crowd kernel with lapses", lapse, 0.01, 0.5, .kinked = false,
 };
 const NoiseModel model_ste = {"ste", "stochastic triplet embedding", ste, 0.01, 1, .kinked = false};
+/* In 2-D it is the crowd kernel on a scale 1 / sqrt(MU) times as large, and so is its first guess. */
 const NoiseModel model_tste = {
-    "tste", "t-distributed stochastic triplet embedding", tste, 0.003, 1, .kinked = false,
+    "tste", "t-distributed stochastic triplet embedding", tste, 0.003, 2.236, .kinked = false,
 };
 const NoiseModel model_spose = {
     "spose", "sparse positive similarity embedding", ste, 0.008, 1, .sparse = true,

@@ -46,7 +46,8 @@ static void number_points(Triplets *triplets, Names *items) {
 /* From the least significant to the most. */
 typedef enum { KEY_HIGHER_OPTION, KEY_LOWER_OPTION, KEY_HEAD, KEY_COUNT } SortKey;
 
-static inline size_t key_of(Triplet row, SortKey key) {
+/* Inlined so that `key` is a constant. */
+__attribute__((always_inline)) static inline size_t key_of(Triplet row, SortKey key) {
     /* By masks, since a branch on which option is the lower would be mispredicted half the time. */
     const uint32_t mirrored = row.winner > row.loser, swap = (row.winner ^ row.loser) & -mirrored;
     if (key == KEY_HIGHER_OPTION)
