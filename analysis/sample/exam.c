@@ -1,9 +1,9 @@
 /* Measures fits against the truth of a simulated study. */
 #include "sample/simulation.h"
-#include "stats/moments.h"
-#include "stats/spearman.h"
 
-enum { EXAM_QUESTIONS = 40000, EXAM_PEOPLE = 200 };
+#include <math.h>
+
+enum { EXAM_QUESTIONS = 40000 };
 
 typedef struct {
     Query query;
@@ -58,19 +58,6 @@ static double expected_accuracy(const Exam *exam, const Matrix *fit) {
     return sum / EXAM_QUESTIONS;
 }
 
-/* Over the pairs of options in the exam that have a position. */
-static double distance_correlation(const Exam *exam, const Matrix *fit) {
-    JointMoments joint = {0};
-    for (size_t i = 0; i < EXAM_QUESTIONS; i++) {
-        const Query query = exam->questions[i].query;
-        joint_add(&joint, sqrt(matrix_squared_distance(fit, query.left, query.right)),
-                  sqrt(matrix_squared_distance(exam->truth, query.left, query.right)));
-    }
-    return joint_correlation(joint);
-}
-
-SimulationPoint exam_mark(const Exam *exam, const Matrix *fit, size_t answers) {
-    return (SimulationPoint){answers, expected_accuracy(exam, fit), expected_accuracy(exam, exam->truth),
-                             exam->kind == KIND_PAIR ? spearman(fit->data, exam->truth->data, fit->rows)
-                                                     : distance_correlation(exam, fit)};
+ExamMark exam_mark(const Exam *exam, const Matrix *fit) {
+    return (ExamMark){expected_accuracy(exam, fit), expected_accuracy(exam, exam->truth)};
 }

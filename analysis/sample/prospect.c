@@ -54,7 +54,7 @@ static void match_ceiling(Simulation *simulation, double ceiling) {
     simulation->acuity = 1;
     for (int i = 0; i < MAX_ACUITY_STEPS; i++) { /* the secant method, on the log of the acuity */
         g_autoptr(Exam) exam = exam_new(simulation);
-        const double lack = ceiling - exam_mark(exam, best, 0).ceiling;
+        const double lack = ceiling - exam_mark(exam, best).ceiling;
         if (fabs(lack) < CEILING_TOLERANCE)
             return;
         const double slope = i ? fmax((before - lack) / step, LEAST_CEILING_SLOPE) : USUAL_CEILING_SLOPE;
@@ -96,7 +96,7 @@ static double map_share(const Simulation *simulation, const Exam *exam, const Ju
     g_autoptr(Fit) fit = fit_from_above(triplets, options, error);
     if (!fit)
         return NAN;
-    const SimulationPoint mark = exam_mark(exam, fit->points, judgments->count);
+    const ExamMark mark = exam_mark(exam, fit->points);
     const double chance = kind_chance(simulation->kind);
     return (mark.accuracy - chance) / (mark.ceiling - chance);
 }

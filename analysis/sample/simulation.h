@@ -11,7 +11,6 @@ typedef struct {
     const Truth *truth;
     bool adaptive;
     size_t sampler_dims; /* as in adaptive_new */
-    size_t fit_dims;     /* of the fits in a curve; 0 for those of the truth */
     /* Makes person number `index`, as person_typical (for NULL) and person_sample do. */
     Person (*person)(const Truth *truth, uint64_t seed, uint64_t index);
     double acuity;    /* multiplies everybody's; 0 for 1 */
@@ -31,11 +30,9 @@ Person simulation_person(const Simulation *simulation, uint64_t index);
 Judgments *simulation_run(const Simulation *simulation, size_t answers, GError **error);
 
 typedef struct {
-    size_t answers;     /* train answers fitted; set by the caller */
-    double accuracy;    /* expected of the fit, on these people's answers to random questions */
-    double ceiling;     /* the same of the truth itself */
-    double correlation; /* with the truth: Spearman's of the scores, or Pearson's of the distances */
-} SimulationPoint;
+    double accuracy; /* expected of the fit, on these people's answers to random questions */
+    double ceiling;  /* the same of the truth itself */
+} ExamMark;
 
 /* Many random questions, with the chances of each answer from a study's people. */
 typedef struct Exam Exam;
@@ -45,9 +42,4 @@ void exam_free(Exam *exam);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Exam, exam_free)
 
 /* `fit` has a row for each item: its position, or for pairs its score. NaN counts as a guess. */
-SimulationPoint exam_mark(const Exam *exam, const Matrix *fit, size_t answers);
-
-/* Runs the study to the last of the points, which must ascend, and fills in each from a fit that is made in
- * the same way for either sampler. */
-G_GNUC_WARN_UNUSED_RESULT bool simulation_curve(const Simulation *simulation, SimulationPoint *points,
-                                                size_t count, GError **error);
+ExamMark exam_mark(const Exam *exam, const Matrix *fit);

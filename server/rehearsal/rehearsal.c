@@ -89,7 +89,7 @@ static bool score(const Api *api, const char *study, json_t *question, const Nam
                             json_measure(dims ? procrustes_r2(points, truth->points) : NAN));
         const bool odd = g_str_equal(json_text_at(question, "type"), kind_names[KIND_ODD_ONE_OUT]);
         g_autoptr(Exam) exam = exam_new(&(Simulation){odd ? KIND_ODD_ONE_OUT : KIND_TRIPLET, .truth = truth});
-        const SimulationPoint mark = exam_mark(exam, dims ? points : truth->points, 0);
+        const ExamMark mark = exam_mark(exam, dims ? points : truth->points);
         json_object_set_new(question, "expected_accuracy", json_measure(dims ? mark.accuracy : NAN));
         json_object_set_new(question, "true_accuracy", json_measure(mark.ceiling));
     }

@@ -1,5 +1,5 @@
 // Adaptive against random sampling, in studies simulated through the real sampler. Both get the same final fit.
-// Arguments pick sections: savings, published, harm, pairs, speed.
+// Arguments pick sections: savings, published, harm, pairs, speed. SEEDS=40 runs more seeds than 10.
 import { execFile } from "node:child_process";
 import { existsSync, mkdtempSync } from "node:fs";
 import { availableParallelism } from "node:os";
@@ -7,7 +7,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 import { binary, reference, scratch } from "../support/tercet.js";
 
-const SEEDS = Array.from({ length: 10 }, (_, i) => i + 1);
+const SEEDS = Array.from({ length: Number(process.env.SEEDS ?? 10) }, (_, i) => i + 1);
 const BASELINE = 200; // random answers for each item
 const TEST_SHARE = 0.1;
 // Candidates per CPU-second, as stated for SALMON's scorer on these cores; it is not run here.
@@ -135,6 +135,31 @@ async function harm() {
   if (!existsSync(figures)) console.log("  skipped the figure drawings: no reference data");
 }
 
+/**
+ * The most that any sampler can save on random pairs, for many normal scores and small errors. The loss of rank
+ * correlation is the mean of f² × variance, where f is the density at an item's score. An item in n pairs has a
+ * variance of at least 1 / (n × the information in an exact tie), and the best n is in proportion to f. Under random
+ * pairs, Bradley-Terry's score goes by the item's wins.
+ */
+function pairBound(acuity) {
+  const ATTENTIVE = 0.8586;
+  const STEP = 0.02;
+  const density = (z) => Math.exp((-z * z) / 2) / Math.sqrt(2 * Math.PI);
+  const grid = Array.from({ length: 501 }, (_, i) => (i - 250) * STEP);
+  const expected = (of) => grid.reduce((sum, x) => sum + STEP * density(x) * of(x), 0);
+  const randomVariance = (x) => {
+    let normal = 1; // Φ of the item's lead over each rival in turn
+    const noise = expected((rival) => {
+      const half = (acuity * STEP * density(acuity * (x - rival))) / 2;
+      normal -= 2 * half;
+      return 0.25 - (ATTENTIVE * (normal + half - 0.5)) ** 2;
+    });
+    return noise / expected((rival) => ATTENTIVE * density(acuity * (x - rival))) ** 2;
+  };
+  const tie = 4 * (ATTENTIVE * density(0)) ** 2;
+  return (tie * expected((x) => density(x) ** 2 * randomVariance(x))) / expected(density) ** 2;
+}
+
 async function pairs() {
   console.log("Saving on random pairs, to a rank correlation of 0.98 among 90 items");
   for (const acuity of [1, 2.3, 4]) {
@@ -155,7 +180,12 @@ async function pairs() {
         )) / (await reach(["--adaptive"], perItem))
       );
     });
-    say(`scores' SD ${acuity} times the noise's`, against(median(ratios), 2), `seeds ${range(ratios)}`);
+    say(
+      `scores' SD ${acuity} times the noise's`,
+      against(median(ratios), 2),
+      `seeds ${range(ratios)}`,
+      `at most ${times(pairBound(acuity))}`,
+    );
   }
 }
 

@@ -1,9 +1,8 @@
 /* For adaptive.bench.js: simulates one study and prints its learning curve, or times the sampler. */
+#include "../support/curve.h"
 #include "io/item_table.h"
 #include "io/judgment_writer.h"
 #include "sample/candidates.h"
-#include "sample/running_map.h"
-#include "sample/simulation.h"
 
 #include <time.h>
 
@@ -62,8 +61,7 @@ static Matrix *read_fit(const char *path, const Names *items) {
 }
 
 /* What a lab would publish: `tercet fit` with no options, in the current folder. */
-static void fit_by_command(const Simulation *simulation, char *tercet, SimulationPoint *points,
-                           size_t count) {
+static void fit_by_command(const Simulation *simulation, char *tercet, CurvePoint *points, size_t count) {
     GError *error = NULL;
     g_autoptr(Judgments) judgments = simulation_run(simulation, points[count - 1].answers, &error);
     check(judgments, &error);
@@ -81,7 +79,7 @@ static void fit_by_command(const Simulation *simulation, char *tercet, Simulatio
                   g_spawn_check_wait_status(status, &error),
               &error);
         g_autoptr(Matrix) fit = read_fit("fit.csv", judgments->items);
-        points[i] = exam_mark(exam, fit, points[i].answers);
+        points[i].mark = exam_mark(exam, fit);
     }
 }
 
@@ -151,14 +149,13 @@ int main(int argc, char **argv) {
                              .person = g_str_equal(settings.people, "crowd")         ? person_sample
                                        : g_str_equal(settings.people, "differences") ? person_by_differences
                                                                                      : person_typical,
-                             .fit_dims = settings.fit_dims,
                              .acuity = settings.acuity,
                              .guessers = settings.guessers,
                              .seed = settings.seed};
     while (simulation.kind < KIND_ODD_ONE_OUT && !g_str_equal(kind_names[simulation.kind], settings.kind))
         simulation.kind++;
     const size_t count = argc - 1;
-    g_autofree SimulationPoint *points = g_new0(SimulationPoint, count);
+    g_autofree CurvePoint *points = g_new0(CurvePoint, count);
     for (size_t i = 0; i < count; i++)
         points[i].answers = (size_t)(g_ascii_strtod(argv[1 + i], NULL) * (double)truth->points->rows);
     if (settings.time) {
@@ -169,10 +166,10 @@ int main(int argc, char **argv) {
     if (settings.tercet)
         fit_by_command(&simulation, settings.tercet, points, count);
     else
-        check(simulation_curve(&simulation, points, count, &error), &error);
+        check(simulation_curve(&simulation, settings.fit_dims, points, count, &error), &error);
     for (size_t i = 0; i < count; i++)
         printf("%s{\"accuracy\": %.6f, \"ceiling\": %.6f, \"correlation\": %.6f}", i ? ", " : "[",
-               points[i].accuracy, points[i].ceiling, points[i].correlation);
+               points[i].mark.accuracy, points[i].mark.ceiling, points[i].correlation);
     puts("]");
     return 0;
 }

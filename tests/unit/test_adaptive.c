@@ -1,4 +1,6 @@
 #include "../support/unit.h"
+
+#include "../support/curve.h"
 #include "embed/fit.h"
 #include "sample/adaptive.h"
 #include "sample/fisher.h"
@@ -285,10 +287,11 @@ TEST(nobody_gets_a_question_twice_even_if_the_pool_runs_out) {
 
 TEST(adaptive_beats_random_with_twice_the_answers) {
     g_autoptr(Truth) truth = truth_random(40, 2, 7);
-    SimulationPoint adaptive = {.answers = 1400}, random = {.answers = 2800};
-    assert_true(simulation_curve(&(Simulation){KIND_TRIPLET, truth, true, .seed = 7}, &adaptive, 1, NULL));
-    assert_true(simulation_curve(&(Simulation){KIND_TRIPLET, truth, false, .seed = 7}, &random, 1, NULL));
-    assert_true(random.accuracy < adaptive.accuracy && adaptive.accuracy < adaptive.ceiling);
+    CurvePoint adaptive = {.answers = 1400}, random = {.answers = 2800};
+    assert_true(simulation_curve(&(Simulation){KIND_TRIPLET, truth, true, .seed = 7}, 0, &adaptive, 1, NULL));
+    assert_true(simulation_curve(&(Simulation){KIND_TRIPLET, truth, false, .seed = 7}, 0, &random, 1, NULL));
+    assert_true(random.mark.accuracy < adaptive.mark.accuracy &&
+                adaptive.mark.accuracy < adaptive.mark.ceiling);
 }
 
 /* Each item is asked only about its neighbours on a line, so from far off nothing pulls it back. */

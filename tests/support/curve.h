@@ -1,7 +1,15 @@
-/* Fits the first answers of a simulated study. */
+/* The learning curve of a simulated study, from fits that are made in the same way for either sampler. */
+#pragma once
 #include "rank/prior.h"
 #include "sample/running_map.h"
 #include "sample/simulation.h"
+#include "stats/spearman.h"
+
+typedef struct {
+    size_t answers; /* train answers fitted; set by the caller */
+    ExamMark mark;
+    double correlation; /* Spearman's, of the scores with the truth; 0 for a map */
+} CurvePoint;
 
 /* Hard questions leave a fit from scratch many folds to stick in. So the map follows the study as it grows by
  * this factor, from this many answers for each item, and then competes with a few fresh starts. */
@@ -12,13 +20,13 @@ enum { FIRST_ANSWERS = 10, FRESH_STARTS = 2 };
 static const RowFilter train = {ANY_QUESTION, ROLE_BIT(ROLE_TRAIN)};
 
 /* Borrows everything. */
-static Judgments first_rows(const Judgments *judgments, size_t count) {
+static inline Judgments first_rows(const Judgments *judgments, size_t count) {
     Judgments first = *judgments;
     first.count = count;
     return first;
 }
 
-static Matrix *fit_scores(const Judgments *judgments, GError **error) {
+static inline Matrix *fit_scores(const Judgments *judgments, GError **error) {
     g_autoptr(Comparisons) graph = comparisons_new(judgments, train, false);
     g_autoptr(Scale) scale = scale_new(graph, &link_bradley_terry, 1);
     if (!prior_estimate(scale, error))
@@ -27,8 +35,8 @@ static Matrix *fit_scores(const Judgments *judgments, GError **error) {
     return scale_by_item(mean);
 }
 
-static Matrix *fit_map(const Simulation *simulation, const Judgments *judgments, RunningMap *map,
-                       GError **error) {
+static inline Matrix *fit_map(const Simulation *simulation, const Judgments *judgments, RunningMap *map,
+                              GError **error) {
     g_autoptr(Triplets) triplets = NULL;
     size_t count = MAX((size_t)map->rebuilt_at, FIRST_ANSWERS * names_count(judgments->items));
     do {
@@ -46,22 +54,24 @@ static Matrix *fit_map(const Simulation *simulation, const Judgments *judgments,
     return fit ? g_steal_pointer(&fit->points) : NULL;
 }
 
-bool simulation_curve(const Simulation *simulation, SimulationPoint *points, size_t count, GError **error) {
+/* Runs the study to the last of the points, which must ascend, and fills in each. Maps have `dims`
+ * dimensions, or for 0 those of the truth. */
+static inline bool simulation_curve(const Simulation *simulation, size_t dims, CurvePoint *points,
+                                    size_t count, GError **error) {
     g_autoptr(Judgments) judgments = simulation_run(simulation, count ? points[count - 1].answers : 0, error);
     if (!judgments)
         return false;
     g_autoptr(Exam) exam = exam_new(simulation);
-    g_auto(RunningMap) map = {.fixed_dims = simulation->fit_dims ? simulation->fit_dims
-                                                                 : simulation->truth->points->cols};
+    g_auto(RunningMap) map = {.fixed_dims = dims ? dims : simulation->truth->points->cols};
     for (size_t i = 0; i < count; i++) {
-        if (!points[i].answers)
-            return tercet_fail(error, TERCET_ERROR_INPUT, "a simulated fit needs at least one answer");
         const Judgments first = first_rows(judgments, points[i].answers);
         g_autoptr(Matrix) fit = simulation->kind == KIND_PAIR ? fit_scores(&first, error)
                                                               : fit_map(simulation, &first, &map, error);
         if (!fit)
             return false;
-        points[i] = exam_mark(exam, fit, points[i].answers);
+        points[i].mark = exam_mark(exam, fit);
+        if (simulation->kind == KIND_PAIR)
+            points[i].correlation = spearman(fit->data, simulation->truth->quality, fit->rows);
     }
     return true;
 }
