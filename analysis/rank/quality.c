@@ -125,6 +125,7 @@ Ranking *ranking_new(const Judgments *judgments, int question, double prior_sd, 
     ranking->pairs = graph->answer_count;
     ranking->groups = graph->groups;
     ranking->prior_sd = prior_sd == PRIOR_ESTIMATED ? 1 / sqrt(scale->precision) : prior_sd;
+    ranking->run_factor = raters_run_effect(scale).factor;
     ranking->raters = raters_assess(scale, judgments->participants);
     return g_steal_pointer(&ranking);
 }

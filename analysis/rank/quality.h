@@ -19,7 +19,8 @@ typedef struct {
 typedef struct {
     GArray *qualities; /* as from quality_tally */
     size_t pairs, groups;
-    double prior_sd; /* of the scores, in log-odds */
+    double prior_sd;   /* of the scores, in log-odds */
+    double run_factor; /* on the scores' variances, from the order of answers without ids */
     SideBias side_bias;
     GArray *raters; /* as from raters_assess */
 } Ranking;

@@ -78,6 +78,20 @@ static double own_freedom(const Evidence *evidence) {
     return fmax(evidence->exposure * evidence->exposure / evidence->exposure_squares - 1, 0);
 }
 
+DesignEffect raters_run_effect(const Scale *scale) {
+    const Comparisons *graph = scale->graph;
+    if (graph->first[graph->raters])
+        return (DesignEffect){1, INFINITY};
+    g_autoptr(Runs) runs = runs_new(graph->answer_count, graph->nodes, 1);
+    for (size_t i = 0; i < graph->answer_count; i++) {
+        const PairAnswer answer = graph->answers[i];
+        const double slope = scale_answer_terms(scale, answer).slope;
+        runs_add(runs, i, answer.winner, &slope);
+        runs_add(runs, i, answer.loser, &(double){-slope});
+    }
+    return runs_effect(runs);
+}
+
 DesignEffect *raters_design_effects(const Scale *scale) {
     const Comparisons *graph = scale->graph;
     g_autofree Share *shares = g_new0(Share, graph->nodes);
@@ -99,11 +113,12 @@ DesignEffect *raters_design_effects(const Scale *scale) {
         }
     }
 
+    const DesignEffect unnamed = raters_run_effect(scale);
     DesignEffect *effects = g_new(DesignEffect, graph->nodes);
     for (size_t i = 0; i < graph->nodes; i++) {
         const double own = own_freedom(&evidence[i]);
         const double borrowed = fmin(fmax(all_freedom - own, 0), BORROWED_FREEDOM);
-        effects[i] = (DesignEffect){1, INFINITY};
+        effects[i] = unnamed;
         if (own + borrowed == 0)
             continue;
         const double added =

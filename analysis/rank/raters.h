@@ -1,12 +1,10 @@
 /* What follows from knowing who gave which answers. */
 #pragma once
 #include "rank/scale.h"
+#include "stats/runs.h"
 
-/* How much less is known of a score because a rater's answers about an item go together. */
-typedef struct {
-    double factor;  /* on the variance; at least 1 */
-    double freedom; /* degrees of it, for Student's t; infinite where the factor is 1 */
-} DesignEffect;
+/* What the order of the answers shows, if none of them has a known rater. */
+DesignEffect raters_run_effect(const Scale *scale);
 
 /* One for each node of a fitted scale. Free them with g_free. */
 DesignEffect *raters_design_effects(const Scale *scale);

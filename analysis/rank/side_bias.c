@@ -1,6 +1,7 @@
 #include "rank/side_bias.h"
 
 #include "rank/prior.h"
+#include "rank/raters.h"
 
 #include <math.h>
 
@@ -38,13 +39,19 @@ static double skew_pull(const Scale *scale, const double *follow) {
     return sum;
 }
 
-/* The wider of the interval for independent answers and the one from the spread between raters. */
+/* The wider of the interval for independent answers and the one from the spread between raters.
+ * Where unnamed raters are seen to differ, runs of answers stand in for them. */
 static double half_width(const Scale *scale, const double *follow, double information) {
     const Comparisons *graph = scale->graph;
+    size_t runs[RUN_COUNT + 1];
+    for (size_t run = 0; run <= RUN_COUNT; run++)
+        runs[run] = runs_first(graph->answer_count, run);
+    const bool by_run = raters_run_effect(scale).factor > 1;
+    const size_t *first = by_run ? runs : graph->first;
     double squares = 0, shares = 0, share_squares = 0, raters = 0;
-    for (size_t rater = 0; rater < graph->raters; rater++) {
+    for (size_t rater = 0; rater < (by_run ? RUN_COUNT : graph->raters); rater++) {
         double slope = 0, share = 0;
-        for (size_t i = graph->first[rater]; i < graph->first[rater + 1]; i++) {
+        for (size_t i = first[rater]; i < first[rater + 1]; i++) {
             const PairAnswer answer = graph->answers[i];
             const LinkTerms terms = scale_answer_terms(scale, answer);
             const double side = answer.left - (follow[answer.winner] - follow[answer.loser]);

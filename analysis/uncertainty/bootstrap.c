@@ -4,6 +4,7 @@
 #include "embed/coverage.h"
 #include "stats/distributions.h"
 #include "stats/procrustes.h"
+#include "uncertainty/distortion.h"
 
 #define MIN_PARTICIPANTS 5
 #define SPARE_DIMS 2 /* a region needs more answers than a position does */
@@ -90,6 +91,38 @@ static double relative_error(const Matrix *covariances, const Matrix *points) {
     return sqrt(variance / spread);
 }
 
+/* Leaves in `slope` that of one answer's loss by the coordinates of one of its three items. */
+static void answer_slope(const Matrix *points, const uint32_t items[3], const RowTerms *terms, size_t member,
+                         double *slope) {
+    memset(slope, 0, points->cols * sizeof *slope);
+    for (size_t other = 0; other < 3; other++) /* two members' numbers add up to one more than their Edge */
+        for (size_t k = 0; other != member && k < points->cols; k++)
+            slope[k] += terms->slope[member + other - 1] *
+                        (matrix_row(points, items[member])[k] - matrix_row(points, items[other])[k]);
+}
+
+static DesignEffect run_effect(const Work *work, const Judgments *judgments, RowFilter filter) {
+    const Triplets *triplets = work->units->triplets;
+    g_autofree uint32_t *row_of = triplets_row_map(triplets, judgments, filter);
+    g_autofree RowTerms *terms = g_new(RowTerms, triplets->count);
+    model_row_terms(work->refits->fit.model, work->points, triplets, 0, triplets->count, terms);
+    g_autoptr(Runs) runs = runs_new((size_t)triplets->total, work->points->rows, work->points->cols);
+    for (size_t i = 0, answer = 0; i < judgments->count; i++) {
+        if (row_of[i] == NO_ROW)
+            continue;
+        const Triplet row = triplets->rows[row_of[i]];
+        const uint32_t *item_of = triplets->item_of;
+        const uint32_t items[] = {item_of[row.head], item_of[row.winner], item_of[row.loser]};
+        for (size_t member = 0; member < G_N_ELEMENTS(items); member++) {
+            double slope[FIT_MAX_DIMS];
+            answer_slope(work->points, items, &terms[row_of[i]], member, slope);
+            runs_add(runs, answer, items[member], slope);
+        }
+        answer++;
+    }
+    return runs_effect(runs);
+}
+
 size_t bootstrap_least_answers(size_t dims) {
     return COVERAGE_ANSWERS_PER_DIM * (dims + SPARE_DIMS);
 }
@@ -104,10 +137,9 @@ static void summarise(Bootstrap *bootstrap, const Work *work) {
         const double n = bootstrap->df[item];
         /* These weights give (n - 1) / (n + 1) of the variance of a mean of n. */
         for (size_t k = 0; k < dims * dims; k++)
-            covariance[k] *= n > 1 ? (n + 1) / (n - 1) : NAN;
-        bootstrap->df[item] = 1 / (1 / (n - 1) + 1.0 / bootstrap->replicates);
+            covariance[k] *= n > 1 ? bootstrap->runs.factor * (n + 1) / (n - 1) : NAN;
+        bootstrap->df[item] = 1 / (1 / (n - 1) + 1.0 / bootstrap->replicates + 1 / bootstrap->runs.freedom);
     }
-    bootstrap->relative_error = relative_error(bootstrap->covariances, work->points);
 }
 
 bool bootstrap_suits(const NoiseModel *model, GError **error) {
@@ -138,10 +170,16 @@ Bootstrap *bootstrap_run(const Judgments *judgments, RowFilter filter, const Mat
     Work work = {units, points, refits, (Matrix **)maps->pdata};
     if (!refits_run(refits, replicates, replicate, carry, &work, error))
         return NULL;
+    g_autoptr(Matrix) distortion = distortion_measure(units->triplets, points, refits->fit, error);
+    if (!distortion)
+        return NULL;
     Bootstrap *bootstrap = g_new(Bootstrap, 1);
     *bootstrap =
         (Bootstrap){.unit = units->kind, .units = units->count, .replicates = replicates, .dims = dims};
+    bootstrap->runs = participants ? (DesignEffect){1, INFINITY} : run_effect(&work, judgments, filter);
     summarise(bootstrap, &work);
+    distortion_widen(distortion, bootstrap->covariances);
+    bootstrap->relative_error = relative_error(bootstrap->covariances, points);
     return bootstrap;
 }
 

@@ -1,5 +1,6 @@
 /* Confidence regions for the items' positions, from refits of resampled participants or questions. */
 #pragma once
+#include "stats/runs.h"
 #include "uncertainty/units.h"
 
 #define BOOTSTRAP_DEFAULT_REPLICATES 200
@@ -8,6 +9,7 @@
 typedef struct {
     UnitKind unit; /* questions where participants are unknown or very few */
     size_t units, replicates;
+    DesignEffect runs;   /* what the order of answers without ids shows; already in the covariances */
     Matrix *covariances; /* a row of dims x dims for each item; NaN for one that has no region */
     double *df;          /* the degrees of freedom of each item's covariance */
     size_t dims;

@@ -69,10 +69,20 @@ static void say_side_bias(const Cli *cli, SideBias bias) {
         cli_say(cli, "Side bias     unknown: the file does not say which item was on the left\n");
 }
 
+static void say_intervals(const Cli *cli, const Ranking *ranking) {
+    if (ranking->run_factor > 1)
+        cli_say(cli,
+                "Intervals     are %.2f times as wide as for independent answers: the file names no raters,\n"
+                "              but the order of its rows shows that they differ\n",
+                sqrt(ranking->run_factor));
+    else
+        cli_say(cli, "Intervals     %s\n",
+                ranking->raters->len > 1
+                    ? "allow for differences between raters"
+                    : "take answers as independent, since the file does not name several raters");
+}
+
 static void say_raters(const Cli *cli, const Names *participants, const GArray *raters) {
-    cli_say(cli, "Intervals     %s\n",
-            raters->len > 1 ? "allow for differences between raters"
-                            : "take answers as independent, since the file does not name several raters");
     if (raters->len < MIN_RATERS_TO_FLAG)
         return;
     size_t count = 0;
@@ -110,6 +120,7 @@ static void say_ranking(const Cli *cli, const Judgments *judgments, const Rankin
     else
         cli_say(cli, "Score         Bradley-Terry log-odds, with a normal prior of SD %.3g%s\n",
                 ranking->prior_sd, estimated ? " (estimated)" : "");
+    say_intervals(cli, ranking);
     say_raters(cli, judgments->participants, ranking->raters);
     say_side_bias(cli, ranking->side_bias);
     say_ends(cli, judgments->items, &g_array_index(ranking->qualities, Quality, 0), scored);
@@ -162,11 +173,11 @@ static json_t *qualities_json(const Names *items, const GArray *qualities) {
 }
 
 static json_t *ranking_json(const Judgments *judgments, const Ranking *ranking) {
-    return json_pack("{sI sI sI so sI so so so so}", "pairs", (json_int_t)ranking->pairs, "random_pairs",
+    return json_pack("{sI sI sI so sf sI so so so so}", "pairs", (json_int_t)ranking->pairs, "random_pairs",
                      (json_int_t)count_random_pairs(ranking), "items", (json_int_t)count_scored(ranking),
-                     "prior_sd", json_measure(ranking->prior_sd), "groups", (json_int_t)ranking->groups,
-                     "unconnected", unconnected_json(judgments->items, ranking), "side_bias",
-                     side_bias_json(ranking->side_bias), "raters",
+                     "prior_sd", json_measure(ranking->prior_sd), "run_factor", ranking->run_factor, "groups",
+                     (json_int_t)ranking->groups, "unconnected", unconnected_json(judgments->items, ranking),
+                     "side_bias", side_bias_json(ranking->side_bias), "raters",
                      raters_json(judgments->participants, ranking->raters), "ranking",
                      qualities_json(judgments->items, ranking->qualities));
 }

@@ -17,6 +17,7 @@ static const struct {
     const NoiseModel *model;
     double
         fading; /* if set, each true axis is this share of the one before, and the dimension is chosen too */
+    bool shuffled;
 } designs[] = {
     {"30 people", .crowd = {20, 2, 30, 60, NOISE_LOGISTIC, .spread = 0.8}},
     {"6 people", .crowd = {20, 2, 6, 300, NOISE_LOGISTIC, .spread = 0.8}},
@@ -31,10 +32,10 @@ static const struct {
     {"60 items, 3-D, lapses, no ids",
      .crowd = {60, 3, 40, 100, NOISE_PEOPLE, .spread = 1, .anonymous = true}},
     {"odd one out", .crowd = {20, 2, 30, 60, NOISE_ODD, .spread = 0.8}},
-    {"limit: people differ, no ids",
+    {"people differ, no ids",
      .crowd = {20, 2, 15, 150, NOISE_LOGISTIC, .spread = 0.8, .quirks = 0.4, .anonymous = true}},
-    {"limit: lapses, 12 items, 6,000 answers", .crowd = {12, 2, 60, 100, NOISE_PEOPLE, .spread = 1}},
-    {"limit: lapses, 12 items, 6,000 answers, STE", .crowd = {12, 2, 60, 100, NOISE_PEOPLE, .spread = 1},
+    {"lapses, 12 items, 6,000 answers", .crowd = {12, 2, 60, 100, NOISE_PEOPLE, .spread = 1}},
+    {"lapses, 12 items, 6,000 answers, STE", .crowd = {12, 2, 60, 100, NOISE_PEOPLE, .spread = 1},
      .model = &model_ste},
     {"chosen dimension, 3-D", .crowd = {30, 3, 30, 100, NOISE_PEOPLE, .spread = 1}, .fading = 1},
     {"chosen dimension, 8 fading axes", .crowd = {30, 8, 40, 100, NOISE_PEOPLE, .spread = 1}, .fading = 0.8},
@@ -43,6 +44,9 @@ static const struct {
     {"45 answers an item", .crowd = {60, 2, 30, 30, NOISE_PEOPLE, .spread = 1}},
     {"55 answers an item, 3-D", .crowd = {60, 3, 30, 37, NOISE_PEOPLE, .spread = 1}},
     {"limit: 75 answers an item, 5-D", .crowd = {40, 5, 30, 33, NOISE_PEOPLE, .spread = 1}},
+    {"limit: people differ, no ids, rows shuffled",
+     .crowd = {20, 2, 15, 150, NOISE_LOGISTIC, .spread = 0.8, .quirks = 0.4, .anonymous = true},
+     .shuffled = true},
 };
 
 /* Whether the region for the item's first `dims` coordinates holds the point. */
@@ -74,6 +78,8 @@ static Cover run_study(size_t design, uint64_t seed, FitOptions *chosen) {
     for (size_t i = 0; fading && i < crowd->items * crowd->dims; i++)
         truth->points->data[i] *= pow(fading, (double)(i % crowd->dims));
     g_autoptr(Judgments) judgments = crowd_judgments(crowd, truth, seed);
+    if (designs[design].shuffled)
+        rng_shuffle(&(Rng){seed}, judgments->rows, judgments->count, sizeof(Judgment));
     const RowFilter filter = {ANY_QUESTION, ROLE_BIT(ROLE_TRAIN)};
     if (seed % STUDIES_PER_CHOICE == 0) {
         const ChoiceOptions wanted = {.model = designs[design].model,

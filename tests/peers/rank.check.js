@@ -18,6 +18,7 @@ const designs = {
   "many items": [1200, 60, 150, 1.5, 0.6, "plain"],
   dense: [10, 10, 135, 1, 0, "plain"],
   "dense, raters differ": [10, 10, 135, 1, 0.6, "plain"],
+  "dense, raters differ, no ids": [10, 10, 135, 1, 0.6, "anonymous"],
   "dense, four raters": [10, 4, 135, 1, 0.6, "plain"],
   "dense, two camps": [10, 20, 135, 1, 0.4, "camps"],
   "dense, skewed scores": [20, 20, 190, 1, 0.3, "skewed"],
@@ -28,7 +29,8 @@ const designs = {
 const limits = {
   "sparse, skewed scores": [305, 12, 167, 2, 0, "skewed"],
   "two answers an item": [2000, 50, 40, 1.5, 0, "plain"],
-  "dense, raters differ, no ids": [10, 10, 135, 1, 0.6, "anonymous"],
+  "dense, raters differ a little, no ids": [10, 10, 135, 1, 0.3, "anonymous"],
+  "dense, raters differ, no ids, shuffled": [10, 10, 135, 1, 0.6, "shuffled"],
 };
 
 const program = path.join(path.dirname(binary), "tests/peers/rank_coverage");

@@ -1,6 +1,7 @@
 /* Simulates pair studies with known scores, and prints as JSON how often the intervals cover them.
  * Arguments: sets, items, raters, answers per rater, the scores' SD, the SD of a rater's own view of an item,
- * and a variant: plain, anonymous, even, skewed, neighbours, camps, guessers or no-prior. */
+ * and a variant: plain, anonymous, shuffled (and anonymous), even, skewed, neighbours, camps, guessers or
+ * no-prior. */
 #include "base/rng.h"
 #include "rank/quality.h"
 
@@ -57,6 +58,7 @@ static Judgments *simulate(const Design *design, const double *truth, bool thurs
     add_names(judgments->items, design->items);
     add_names(judgments->participants, design->raters);
     const size_t n = design->items;
+    const bool anonymous = is(design, "anonymous") || is(design, "shuffled");
     g_autofree double *own = g_new0(double, n);
     for (uint32_t rater = 0; rater < design->raters; rater++) {
         const double camp = rng_normal(rng), lean = design->taste / 2;
@@ -72,11 +74,13 @@ static Judgments *simulate(const Design *design, const double *truth, bool thurs
             const double spent = tastes * design->taste * design->taste + lean * lean;
             const double gap = guesses(design, rater) ? 0 : own[pair[0]] - own[pair[1]];
             const bool left = gap + own_bias + noise(rng, thurstone, spent) > 0;
-            judgments_append(judgments, &(Judgment){NO_ITEM, pair[!left], pair[left],
-                                                    is(design, "anonymous") ? NAMES_NONE : rater,
-                                                    .side = left ? SIDE_LEFT : SIDE_RIGHT});
+            judgments_append(judgments,
+                             &(Judgment){NO_ITEM, pair[!left], pair[left], anonymous ? NAMES_NONE : rater,
+                                         .side = left ? SIDE_LEFT : SIDE_RIGHT});
         }
     }
+    if (is(design, "shuffled"))
+        rng_shuffle(rng, judgments->rows, judgments->count, sizeof(Judgment));
     return judgments;
 }
 

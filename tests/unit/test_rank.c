@@ -205,6 +205,43 @@ TEST(every_small_study_has_finite_intervals) {
     }
 }
 
+static double interval_width(const Judgments *judgments) {
+    g_autoptr(Ranking) ranking = ranking_new(judgments, ANY_QUESTION, PRIOR_NONE, NULL);
+    double sum = 0;
+    for (uint32_t item = 0; item < ranking->qualities->len; item++)
+        sum += find(ranking, item)->score.high - find(ranking, item)->score.low;
+    return sum;
+}
+
+static int by_winner(const void *a, const void *b) {
+    return (int)((const Judgment *)a)->winner - (int)((const Judgment *)b)->winner;
+}
+
+TEST(the_order_of_the_rows_stands_in_for_ids_unless_it_is_shuffled_or_sorted) {
+    enum { ITEMS = 20, RATERS = 20, ANSWERS = 200 };
+    g_autoptr(Judgments) judgments = study_of(ITEMS, RATERS);
+    Rng rng = {1};
+    for (uint32_t rater = 0; rater < RATERS; rater++) {
+        double taste[ITEMS];
+        for (size_t item = 0; item < ITEMS; item++)
+            taste[item] = rng_normal(&rng);
+        for (size_t i = 0; i < ANSWERS; i++) {
+            const uint32_t a = rng_below(&rng, ITEMS), b = (a + 1 + rng_below(&rng, ITEMS - 1)) % ITEMS;
+            const bool won = rng_uniform(&rng) < 1 / (1 + exp(taste[b] - taste[a]));
+            add(judgments, won ? a : b, won ? b : a, 1, rater, SIDE_UNKNOWN);
+        }
+    }
+    const double named = interval_width(judgments);
+    for (size_t i = 0; i < judgments->count; i++)
+        judgments->rows[i].participant = NAMES_NONE;
+    assert_near(interval_width(judgments) / named, 1, 0.2);
+    rng_shuffle(&rng, judgments->rows, judgments->count, sizeof(Judgment));
+    const double shuffled = interval_width(judgments);
+    assert_true(shuffled < 0.6 * named);
+    qsort(judgments->rows, judgments->count, sizeof(Judgment), by_winner);
+    assert_near(interval_width(judgments), shuffled, 1e-4);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bradley_terry_matches_published_citation_scores),
@@ -215,6 +252,7 @@ int main(void) {
         cmocka_unit_test(sampled_variances_agree_with_exact_ones),
         cmocka_unit_test(a_large_study_recovers_its_spread_on_any_number_of_threads),
         cmocka_unit_test(repeats_by_one_rater_add_no_certainty),
+        cmocka_unit_test(the_order_of_the_rows_stands_in_for_ids_unless_it_is_shuffled_or_sorted),
         cmocka_unit_test(side_bias_is_told_from_merit),
         cmocka_unit_test(only_guessers_are_flagged),
         cmocka_unit_test(every_small_study_has_finite_intervals),

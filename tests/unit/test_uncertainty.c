@@ -116,24 +116,41 @@ static Bootstrap *bootstrap_of(const Judgments *judgments, size_t threads, Matri
     return bootstrap_run(judgments, training, fit->points, 30, &threaded, NULL);
 }
 
-TEST(ellipses_hold_the_truth_and_are_no_larger_than_that_needs) {
-    const size_t studies = 20;
-    double inside = 0, inside_half = 0;
+/* The share of the true positions that lie within the ellipses, and within half their size. */
+typedef struct {
+    double whole, half;
+} Inside;
+
+static Inside inside_ellipses(Crowd crowd, size_t studies) {
+    const double each = 1.0 / (double)(studies * crowd.items);
+    Inside inside = {0};
     for (uint64_t seed = 0; seed < studies; seed++) {
-        g_autoptr(Truth) truth = crowd_truth(&small, seed);
-        g_autoptr(Judgments) judgments = crowd_judgments(&small, truth, seed);
+        g_autoptr(Truth) truth = crowd_truth(&crowd, seed);
+        g_autoptr(Judgments) judgments = crowd_judgments(&crowd, truth, seed);
         g_autoptr(Bootstrap) bootstrap = bootstrap_of(judgments, 0, truth->points);
-        for (size_t item = 0; item < small.items; item++) {
+        for (size_t item = 0; item < crowd.items; item++) {
             const Ellipse e = bootstrap_ellipse(bootstrap, item);
             const double x = matrix_row(truth->points, item)[0], y = matrix_row(truth->points, item)[1];
             const double reach = hypot((x * cos(e.angle) + y * sin(e.angle)) / e.major,
                                        (y * cos(e.angle) - x * sin(e.angle)) / e.minor);
-            inside += reach <= 1;
-            inside_half += reach <= 0.5;
+            inside.whole += each * (reach <= 1);
+            inside.half += each * (reach <= 0.5);
         }
     }
-    assert_near(inside / (studies * small.items), 0.95, 0.04);
-    assert_near(inside_half / (studies * small.items), 0.6, 0.12);
+    return inside;
+}
+
+TEST(ellipses_hold_the_truth_and_are_no_larger_than_that_needs) {
+    const Inside inside = inside_ellipses(small, 20);
+    assert_near(inside.whole, 0.95, 0.04);
+    assert_near(inside.half, 0.6, 0.12);
+}
+
+/* In either case, the bootstrap alone holds about half. */
+TEST(ellipses_allow_for_a_wrong_noise_model_and_for_unnamed_people_who_differ) {
+    assert_true(inside_ellipses((Crowd){12, 2, 60, 100, NOISE_PEOPLE, .spread = 1}, 4).whole > 0.85);
+    const Crowd unnamed = {12, 2, 15, 200, NOISE_LOGISTIC, .spread = 0.8, .quirks = 0.5, .anonymous = true};
+    assert_true(inside_ellipses(unnamed, 6).whole > 0.85);
 }
 
 TEST(threads_and_row_order_change_nothing) {
@@ -205,6 +222,7 @@ int main(void) {
         cmocka_unit_test(own_repeats_and_adaptive_questions_do_not_count),
         cmocka_unit_test(odd_one_out_agreement_by_hand),
         cmocka_unit_test(ellipses_hold_the_truth_and_are_no_larger_than_that_needs),
+        cmocka_unit_test(ellipses_allow_for_a_wrong_noise_model_and_for_unnamed_people_who_differ),
         cmocka_unit_test(threads_and_row_order_change_nothing),
         cmocka_unit_test(an_item_that_one_participant_saw_has_no_region),
         cmocka_unit_test(random_answers_are_unreliable_and_teach_nothing),

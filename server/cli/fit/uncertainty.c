@@ -189,7 +189,14 @@ static bool report_ellipses(const FitOutcome *outcome, const Wanted *wanted, GEr
     progress_hide(outcome->progress);
     cli_say(outcome->cli, "Ellipses      from %zu bootstrap refits over %zu %s, in %s\n",
             bootstrap->replicates, bootstrap->units, unit_names[bootstrap->unit], wanted->ellipses.path);
-    say_why_questions(outcome, bootstrap->unit);
+    if (bootstrap->runs.factor > 1)
+        cli_say(outcome->cli,
+                INDENT
+                "(the answers have no participant ids, but their order shows that people differ,\n" INDENT
+                "so the ellipses are %.2f times as wide)\n",
+                sqrt(bootstrap->runs.factor));
+    else
+        say_why_questions(outcome, bootstrap->unit);
     if (isfinite(bootstrap->relative_error))
         cli_say(outcome->cli, INDENT "the standard error of a position is about %.0f%% of the map's radius\n",
                 100 * bootstrap->relative_error);
@@ -198,12 +205,13 @@ static bool report_ellipses(const FitOutcome *outcome, const Wanted *wanted, GEr
                 INDENT
                 "items without an ellipse, being in fewer than %zu answers or had by too few %s: %zu\n",
                 bootstrap_least_answers(points->cols), unit_names[bootstrap->unit], without);
-    json_object_set_new(
-        outcome->result, "bootstrap",
-        json_pack("{ss sI sI so sI so}", "over", unit_names[bootstrap->unit], "units",
-                  (json_int_t)bootstrap->units, "replicates", (json_int_t)bootstrap->replicates,
-                  "relative_error", json_measure(bootstrap->relative_error), "items_without_ellipse",
-                  (json_int_t)without, "items", regions_json(outcome->judgments->items, bootstrap, points)));
+    json_object_set_new(outcome->result, "bootstrap",
+                        json_pack("{ss sI sI sf so sI so}", "over", unit_names[bootstrap->unit], "units",
+                                  (json_int_t)bootstrap->units, "replicates",
+                                  (json_int_t)bootstrap->replicates, "run_factor", bootstrap->runs.factor,
+                                  "relative_error", json_measure(bootstrap->relative_error),
+                                  "items_without_ellipse", (json_int_t)without, "items",
+                                  regions_json(outcome->judgments->items, bootstrap, points)));
     return true;
 }
 
