@@ -9,7 +9,7 @@ import { binary, scratch, tercet } from "../../support/tercet.js";
 import { peerPython } from "../peers.js";
 import { shapes } from "./inputs.js";
 import { argon2, bestOf, eraseParticipant, exportTable, importTriplets, python, seconds, shell } from "./lab-peers.js";
-import { copyOfData, lab, labs, secrets, start, untilCurrent } from "./labs.js";
+import { copyOfData, lab, labs, secrets, start, untilCurrent, wants } from "./labs.js";
 
 const [ANSWERS, ITEMS, IMAGES, STUDIES] = ["many answers", "many items", "large images", "many studies"];
 
@@ -225,14 +225,16 @@ async function timeDemo(bench) {
 }
 
 export default async function (bench) {
-  await timeDemo(bench);
+  await bench.attempt("`demo`", () => timeDemo(bench));
   for (const [shape, { judgments }] of Object.entries(labs)) {
-    const wanted = ROWS.filter(([feature, large]) => bench.wants(feature) && [...large, "small"].includes(shape));
+    const wanted = ROWS.filter(wants(bench, shape));
     if (wanted.length === 0) continue;
     const data = await copyOfData(shape);
     const at = { folder: await lab(shape), data, kept: scratch(), people: shapes[judgments].people };
     for (const [feature, , ours, { time, ...label }] of wanted)
-      bench.record({ feature, shape, ours: await best(ours, at), theirs: await best(time, at), ...label });
+      await bench.attempt(`${feature}, ${shape}`, async () =>
+        bench.record({ feature, shape, ours: await best(ours, at), theirs: await best(time, at), ...label }),
+      );
     for (const folder of [data, at.kept]) rmSync(folder, { recursive: true });
   }
 }

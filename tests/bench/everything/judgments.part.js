@@ -79,7 +79,7 @@ const races = [
     "spose",
     { folder: oddOneOut },
   ],
-  ["`forecast`, triplets", "cblearn", "forecast triplets.csv --dims 3", "learning_curve"],
+  ["`forecast`, triplets", "cblearn", "forecast triplets.csv --dims 3", "forecast"],
   ["`forecast`, pairs", "pandas, choix", "forecast pairs.csv", "reliability_curve"],
   [
     "`contrast --permutations 99`",

@@ -142,14 +142,20 @@ def split_half():
     return [np.corrcoef(pdist(embed(rows[half], items)), pdist(embed(rows[~half], items)))[0, 1] for half in halves]
 
 
-def learning_curve():
+def learning_curve(most=None):
     rows, items, _ = by_person()
+    rows = rows[:most]
     folds = np.arange(len(rows)) % 5
     return [
         hits(embed(rows[(folds != k) & (random.random(len(rows)) < share)], items), rows[folds == k]).mean()
         for share in (1 / 32, 1 / 16, 1 / 8, 0.25, 0.5, 0.75, 1)
         for k in range(5)
     ]
+
+
+def forecast():
+    """Like Tercet, it takes a sample of a large study."""
+    return learning_curve(100_000)
 
 
 def participants():
@@ -249,5 +255,5 @@ def compare(permutations=999):
 
 serve(
     *(convert, inspect, score, screen, screen_pairs, rank, reliability_curve, fit, choose, ellipses, split_half),
-    *(learning_curve, participants, spose, contrast, samplers, plan, compare),
+    *(learning_curve, forecast, participants, spose, contrast, samplers, plan, compare),
 )

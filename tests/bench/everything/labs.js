@@ -16,6 +16,12 @@ export const labs = {
   "large images": { judgments: "small", pixels: 3000, others: 1 },
   "many studies": { judgments: "small", pixels: 200, others: 196 },
 };
+/** Whether a row, which begins with its feature and its large shapes, is to be timed on this shape. */
+export const wants =
+  (bench, shape) =>
+  ([feature, large]) =>
+    bench.wants(feature, shape) && [...large, "small"].includes(shape);
+
 const OTHERS_ANSWERS = 1600;
 export const PATIENCE_MS = 600_000;
 

@@ -26,22 +26,26 @@ export async function runRaces(bench, { script, set }, races) {
   const python = spawn(peerPython(set), ["-B", peerScript(script)], { stdio: ["pipe", "pipe", "inherit"] });
   const replies = createInterface({ input: python.stdout })[Symbol.asyncIterator]();
   const cache = { TERCET_CACHE: scratch() };
-  for (const race of wanted) {
-    for (const shape of race.shapes) {
-      const { feature, peer, baseline, figure, within = 1e-6 } = race;
-      const cwd = await race.folder(shape);
-      const given = (part) => (typeof part === "function" ? part(shape, cwd) : part);
-      const [args, job, env] = [await given(race.args), await given(race.job), given(race.env) ?? cache];
-      python.stdin.write(`${JSON.stringify({ cwd, env, command: [binary, ...args.map(String)], job })}\n`);
-      const reply = await replies.next();
-      if (reply.done) throw new Error(`${feature}, ${shape}: it or its peer failed`);
-      const { ours, seconds, stopped, value } = JSON.parse(reply.value);
-      bench.record({ feature, shape, ours, theirs: seconds, stopped, peer, baseline });
-      if (!figure || shape !== "small" || stopped) continue;
+  async function time(race, shape) {
+    const { feature, peer, baseline, figure, within = 1e-6 } = race;
+    const cwd = await race.folder(shape);
+    const given = (part) => (typeof part === "function" ? part(shape, cwd) : part);
+    const [args, job, env] = [await given(race.args), await given(race.job), given(race.env) ?? cache];
+    const checked = Boolean(figure) && shape === "small";
+    python.stdin.write(`${JSON.stringify({ cwd, env, command: [binary, ...args.map(String)], job, checked })}\n`);
+    const { ours, seconds, stopped, value, error } = JSON.parse(
+      (await replies.next()).value ?? '{"error": "the peer has ended"}',
+    );
+    if (error) throw new Error(error);
+    if (checked) {
       mkdirSync(path.join(cwd, "out"));
       assertNear(figure(await tercetJson(args, { cwd, env })), value, within);
     }
+    bench.record({ feature, shape, ours, theirs: seconds, stopped, peer, baseline });
   }
+  for (const race of wanted)
+    for (const shape of race.shapes)
+      if (bench.wants(race.feature, shape)) await bench.attempt(`${race.feature}, ${shape}`, () => time(race, shape));
   python.stdin.end();
 }
 

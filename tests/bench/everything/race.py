@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+import traceback
 import warnings
 from pathlib import Path
 
@@ -59,7 +60,23 @@ def run(*command):
     """Also the job for a baseline that is itself a command."""
     ended = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
     if ended.returncode:
-        sys.exit(f"{' '.join(command)}: {ended.stderr}")
+        raise RuntimeError(f"{' '.join(command)}: {ended.stderr}")
+
+
+def race(asked, named):
+    """A peer whose figure is to be checked is never stopped."""
+    os.chdir(asked["cwd"])
+    os.environ.update(asked["env"])
+    try:
+        ours = best(lambda: run(*asked["command"]))["seconds"]
+        job, *arguments = asked["job"]
+        limit = math.inf if asked["checked"] else PATIENCE * max(ours, LEAST_WAIT)
+        return {"ours": ours, **best(lambda: named[job](*arguments), limit)}
+    except Exception:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        return {"error": traceback.format_exc()}
+    finally:
+        shutil.rmtree("out", ignore_errors=True)
 
 
 def serve(*jobs):
@@ -68,10 +85,7 @@ def serve(*jobs):
     named = {job.__name__: job for job in (run, *jobs)}
     for line in sys.stdin:
         asked = json.loads(line)
-        os.chdir(asked["cwd"])
-        os.environ.update(asked["env"])
-        ours = best(lambda: run(*asked["command"]))["seconds"]
-        job, *arguments = asked["job"]
-        theirs = best(lambda: named[job](*arguments), PATIENCE * max(ours, LEAST_WAIT))
-        shutil.rmtree("out")
-        print(json.dumps({"ours": ours, **theirs}, default=float), flush=True)
+        reply = race(asked, named)
+        if not asked["checked"]:
+            reply.pop("value", None)  # it may be NaN, which JSON lacks
+        print(json.dumps(reply, default=float), flush=True)

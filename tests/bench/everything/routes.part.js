@@ -11,7 +11,7 @@ import { adminToken } from "../../support/server.js";
 import { root } from "../../support/tercet.js";
 import { shapes } from "./inputs.js";
 import { bestOf } from "./lab-peers.js";
-import { lab, labs, untilCurrent, withServer } from "./labs.js";
+import { lab, labs, untilCurrent, wants, withServer } from "./labs.js";
 import { exportRows, firstRows, lastRows, rows } from "./route-calls.js";
 
 const MOST_EXPORT_MB = 8;
@@ -81,8 +81,7 @@ async function timeLab(bench, shape, server, nginx, note) {
     };
   context.untimed = caller(() => {});
 
-  async function time([feature, large, act, beside], allowance) {
-    if (!bench.wants(feature) || ![...large, "small"].includes(shape)) return;
+  async function measure([feature, , act, beside], allowance) {
     const best = []; // of each of its calls
     const whole = await bestOf(async () => {
       const calls = [];
@@ -97,6 +96,9 @@ async function timeLab(bench, shape, server, nginx, note) {
     bench.record({ feature, shape, ours: slowest?.took ?? whole, theirs, ...label });
   }
 
+  const time = (row, allowance) =>
+    wants(bench, shape)(row) && bench.attempt(`${row[0]}, ${shape}`, () => measure(row, allowance));
+
   await untilCurrent(server);
   for (const row of firstRows) await time(row, 1e-9);
   await untilIdle(server);
@@ -105,7 +107,9 @@ async function timeLab(bench, shape, server, nginx, note) {
     const before = memoryMb(server, "VmRSS");
     await time(row);
     const extra = memoryMb(server, "VmHWM") - before;
-    assert.ok(extra < MOST_EXPORT_MB, `${row[0]}, ${shape}: the server took ${extra} MB more`);
+    await bench.attempt(`${row[0]}, ${shape}`, async () =>
+      assert.ok(extra < MOST_EXPORT_MB, `the server took ${extra} MB more`),
+    );
   }
   for (const row of rows) await time(row);
   copyFileSync(path.join(folder, "data/tercet.db"), context.spare);
@@ -127,8 +131,10 @@ export default async function (bench) {
   try {
     const { env } = await captchaStandIn({ after: (cleanup) => cleanups.push(cleanup) });
     for (const shape of Object.keys(labs))
-      if (wanted.some(([, large]) => [...large, "small"].includes(shape)))
-        await withServer(shape, (server) => timeLab(bench, shape, server, nginx, note), { env });
+      if (wanted.some(wants(bench, shape)))
+        await bench.attempt(`routes, ${shape}`, () =>
+          withServer(shape, (server) => timeLab(bench, shape, server, nginx, note), { env }),
+        );
   } finally {
     for (const cleanup of [...cleanups, nginx.stop]) await cleanup();
   }

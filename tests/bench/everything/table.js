@@ -4,6 +4,7 @@ import path from "node:path";
 
 import { root } from "../../support/tercet.js";
 
+const UNTIMED = "not timed";
 const speed = ({ ours, theirs }) => theirs / ours;
 const round = (value) => Number(value.toPrecision(2)).toLocaleString("en-GB", { maximumFractionDigits: 4 });
 const time = (timing) => (timing.ours < 1 ? `${round(1e3 * timing.ours)} ms` : `${round(timing.ours)} s`);
@@ -15,19 +16,23 @@ function lines(timings) {
     const own = timings.filter((timing) => timing.feature === feature).sort((a, b) => speed(a) - speed(b));
     const small = own.find(({ shape }) => shape === "small");
     const large = own.find(({ shape }) => shape !== "small");
-    if (!small || !large) throw new Error(`${feature} needs a small input and a large one`);
+    const { peer, baseline } = own[0];
     const cells = {
       Feature: feature,
-      Small: time(small),
-      Ratio: ratio(small),
-      Large: time(large),
-      "Its ratio": ratio(large),
-      "Its shape": large.shape,
-      Beside: large.peer ?? `*${large.baseline}*`,
+      Small: small ? time(small) : UNTIMED,
+      Ratio: small ? ratio(small) : "",
+      Large: large ? time(large) : UNTIMED,
+      "Its ratio": large ? ratio(large) : "",
+      "Its shape": large?.shape ?? "",
+      Beside: peer ?? `*${baseline}*`,
     };
-    return { cells, worst: speed(own[0]), hasPeer: Boolean(large.peer) };
+    return { cells, worst: speed(own[0]), hasPeer: Boolean(peer) };
   });
 }
+
+/** The features that lack one of their two times. */
+export const incomplete = (timings) =>
+  lines(timings).flatMap(({ cells }) => ([cells.Small, cells.Large].includes(UNTIMED) ? cells.Feature : []));
 
 /** Those with a peer, worst first, and then those with a baseline. */
 export function byGap(timings) {
@@ -41,7 +46,7 @@ export function publish(timings) {
   const table = [heads, heads.map(() => "---"), ...rows.map(Object.values)].map((row) => `| ${row.join(" | ")} |\n`);
   const page = path.join(root, "docs/performance.md");
   const text = readFileSync(page, "utf8");
-  const old = /^\| Feature \| Small .*\n(\|.*\n)*/m;
+  const old = /^\| Feature +\| Small .*\n(\|.*\n)*/m;
   if (!old.test(text)) throw new Error(`${page} has no table of features`);
   writeFileSync(
     page,

@@ -2,7 +2,7 @@
 import { openDashboard, launch } from "../../support/browser.js";
 import { listen } from "../../support/proxy.js";
 import { bestOf, seconds } from "./lab-peers.js";
-import { labs, PATIENCE_MS, untilCurrent, withServer } from "./labs.js";
+import { labs, PATIENCE_MS, untilCurrent, wants, withServer } from "./labs.js";
 
 const [ANSWERS, ITEMS, IMAGES, STUDIES] = ["many answers", "many items", "large images", "many studies"];
 const stage = (name) => `study=s&stage=${name}`;
@@ -46,6 +46,7 @@ async function drawn([hash, marks]) {
     await new Promise((resolve) => addEventListener("hashchange", resolve, { once: true })); // the old view has gone
   }
   while (!marks.split(", ").every((mark) => document.querySelector(mark))) {
+    if (performance.now() - began > 60_000) throw new Error(`${location.href} never showed ${marks}`);
     if (location.pathname.startsWith("/s/")) document.querySelector("main button")?.click();
     await new Promise(requestAnimationFrame);
   }
@@ -60,7 +61,6 @@ const load = (page, url, marks) =>
   });
 
 async function timeLab(bench, shape, server, page, blank) {
-  const wants = ([feature, large]) => bench.wants(feature) && [...large, "small"].includes(shape);
   const record = (feature, ours) => bench.record({ feature, shape, ours, theirs: blank, baseline: "a blank page" });
   await untilCurrent(server);
   await openDashboard(page, server, "linked", "publish");
@@ -68,7 +68,7 @@ async function timeLab(bench, shape, server, page, blank) {
     await page.evaluate(drawn, hash === "account" ? ["", ".studies"] : ["account", ".accounts input[type=password]"]);
     return page.evaluate(drawn, [hash, marks]);
   };
-  for (const [feature, , addresses] of VIEWS.filter(wants)) {
+  for (const [feature, , addresses] of VIEWS.filter(wants(bench, shape))) {
     const times = [];
     for (const [hash, marks] of Object.entries(addresses)) times.push(await bestOf(() => show(hash, marks), 0.2));
     record(feature, Math.max(...times));
@@ -76,7 +76,7 @@ async function timeLab(bench, shape, server, page, blank) {
 
   const session = await page.context().newCDPSession(page);
   let visitors = 0;
-  for (const [feature, , address, marks] of PAGES.filter(wants)) {
+  for (const [feature, , address, marks] of PAGES.filter(wants(bench, shape))) {
     const attempt = async () => {
       await page.goto("about:blank");
       await session.send("Network.clearBrowserCache");
@@ -98,12 +98,14 @@ export default async function (bench) {
     const empty = await browser.newPage();
     const blank = await bestOf(() => load(empty, url, "p"), 1);
     for (const shape of Object.keys(labs))
-      if (wanted.some(([, large]) => [...large, "small"].includes(shape)))
-        await withServer(shape, async (server) => {
-          const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-          await timeLab(bench, shape, server, page, blank);
-          await page.close();
-        });
+      if (wanted.some(wants(bench, shape)))
+        await bench.attempt(`views, ${shape}`, () =>
+          withServer(shape, async (server) => {
+            const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+            await timeLab(bench, shape, server, page, blank);
+            await page.close();
+          }),
+        );
   } finally {
     for (const cleanup of cleanups) await cleanup();
   }
