@@ -7,8 +7,8 @@
 enum { MAX_PARTICIPANTS = 100000, MAX_TRUE_DIMS = 100 };
 
 static json_t *rehearse_on_own_server(const char *data, const Rehearsal *rehearsal, GError **error) {
-    const ServerOptions options = {.data = data,
-                                   .study_files = (char *[]){(char *)rehearsal->study_file, NULL}};
+    const ServerOptions options = {
+        .data = data, .study_files = (char *[]){(char *)rehearsal->study_file, NULL}, .rehearses = true};
     Server *server = server_start(&options, error);
     if (!server)
         return NULL;

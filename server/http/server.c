@@ -71,10 +71,10 @@ static bool apply_files(Store *store, char **paths, json_t *notes, GError **erro
     return true;
 }
 
-static bool prepare_studies(Server *server, char **paths, GError **error) {
+static bool prepare_studies(Server *server, const ServerOptions *options, GError **error) {
     g_autoptr(Store) store = store_open(server->service.folder, STORE_CREATE, error);
     g_autoptr(json_t) notes = json_array();
-    if (!store || !apply_files(store, paths, notes, error))
+    if (!store || !apply_files(store, options->study_files, notes, error))
         return false;
     g_autoptr(GError) unfinished = NULL;
     if (!store_scrub(store, &unfinished)) /* which is no reason not to serve */
@@ -87,7 +87,7 @@ static bool prepare_studies(Server *server, char **paths, GError **error) {
             catalog_version(server->service.catalog, store, g_array_index(rows, StudyRow, i).version, error);
         if (!study)
             return false;
-        if (store_study_state(store, study->id) != STUDY_DRAFT &&
+        if (!options->rehearses && store_study_state(store, study->id) != STUDY_DRAFT &&
             !captcha_check_secret(study->settings, error))
             return false;
         json_t *entry = json_pack("{s:s}", "name", study->name);
@@ -186,7 +186,7 @@ Server *server_start(const ServerOptions *options, GError **error) {
     if (!(server->service.gate = gate_new(&options->limits, error)) ||
         (options->public_url && !read_public_url(server, options->public_url, error)) ||
         (server->claim = folder_claim_whole(options->data, error)) < 0 ||
-        !open_doors(server, options, error) || !prepare_studies(server, options->study_files, error) ||
+        !open_doors(server, options, error) || !prepare_studies(server, options, error) ||
         !start_threads(server, options->backups, error))
         return NULL;
     announce(server);

@@ -17,6 +17,7 @@ typedef struct {
     Limits limits;
     BackupPlan backups; /* none if its folder is NULL */
     bool log_requests;
+    bool rehearses; /* only simulated participants will come, and they meet no CAPTCHA */
 } ServerOptions;
 
 typedef struct Server Server;

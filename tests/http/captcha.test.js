@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { captchaSecret, captchaStandIn } from "../support/captcha.js";
 import { serve, wordStudy } from "../support/server.js";
-import { scratch, tercet } from "../support/tercet.js";
+import { scratch, tercet, tercetJson } from "../support/tercet.js";
 
 const study = (captcha, name = "s") =>
   wordStudy(`name: ${name}\nitems: words.csv\ntasks: [{type: pair, trials: 1}]\ncaptcha: {${captcha}}`);
@@ -64,4 +64,11 @@ test("a secret that is missing, wrong or in the study file is named", async (t) 
   const reply = await post(server, "s/captcha", { params, response: "good" });
   assert.equal(reply.status, 503);
   assert.match(reply.body.error, /check TERCET_HCAPTCHA_SECRET/);
+});
+
+test("a rehearsal needs no secret, for its own study or another in the folder", async () => {
+  const data = scratch();
+  const plain = wordStudy("{name: plain, items: words.csv, tasks: [{type: pair, trials: 1}]}");
+  for (const given of [study("provider: hcaptcha, site_key: KEY"), plain, "s"])
+    assert.equal((await tercetJson(["simulate", given, "--participants", 2, "--data", data])).finished, 2);
 });
