@@ -3,6 +3,7 @@
 #include "http/certificate.h"
 #include "http/listener.h"
 #include "http/router.h"
+#include "http/tls_traffic.h"
 #include "system/thread.h"
 
 #include <errno.h>
@@ -17,6 +18,9 @@
 enum { ROOMY, LEAN, DAEMON_COUNT };
 enum { ROOMY_CONNECTIONS = 1500, ROOMY_BYTES = 24 << 10, LEAN_BYTES = 10 << 10 };
 enum { ACCEPTS_IN_A_ROW = 64 };
+/* While a TLS handshake waits for its peer, libmicrohttpd asks to be run again at once, which would take a
+ * whole core. So after some rounds in which nothing has happened, it waits for news like the rest. */
+enum { IDLE_ROUNDS = 8, IDLE_REST_MS = 100 };
 
 typedef struct {
     int listener; /* -1 if it is not in use */
@@ -56,8 +60,10 @@ Doors *doors_open(const ServerOptions *options, GError **error) {
 static void notice_connection(void *user, struct MHD_Connection *connection, void **context,
                               enum MHD_ConnectionNotificationCode event) {
     const Door *door = user;
-    if (door->certificate && event == MHD_CONNECTION_NOTIFY_STARTED)
+    if (door->certificate && event == MHD_CONNECTION_NOTIFY_STARTED) {
         certificate_offer(door->certificate, connection);
+        tls_traffic_watch(connection);
+    }
     gate_notify(door->gate, connection, context, event);
 }
 
@@ -104,7 +110,7 @@ static void let_in(const Door *door) {
 
 static void *attend(void *argument) {
     Doors *doors = argument;
-    while (!doors->stop) {
+    for (int idle_rounds = 0; !doors->stop;) {
         /* The listeners, then the daemons, then the bell. */
         struct pollfd waits[DOOR_COUNT * (1 + DAEMON_COUNT) + 1];
         size_t count = 0;
@@ -112,15 +118,19 @@ static void *attend(void *argument) {
         for (size_t i = 0; i < doors->count; i++)
             waits[count++] = (struct pollfd){.fd = doors->shut ? -1 : doors->at[i].listener, POLLIN};
         for (size_t i = 0; i < doors->count * DAEMON_COUNT; i++) {
-            struct MHD_Daemon *daemon = doors->at[i / DAEMON_COUNT].daemons[i % DAEMON_COUNT];
+            const Door *door = &doors->at[i / DAEMON_COUNT];
+            struct MHD_Daemon *daemon = door->daemons[i % DAEMON_COUNT];
             MHD_run(daemon);
+            if (tls_traffic_moved())
+                idle_rounds = 0;
+            const unsigned least_ms = door->certificate && idle_rounds == IDLE_ROUNDS ? IDLE_REST_MS : 0;
             if (MHD_get_timeout(daemon, &due_ms) == MHD_YES)
-                rest_ms = MIN(rest_ms, due_ms);
+                rest_ms = MIN(rest_ms, MAX(due_ms, least_ms));
             waits[count++] = (struct pollfd){
                 .fd = MHD_get_daemon_info(daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd, POLLIN};
         }
         waits[count++] = (struct pollfd){.fd = doors->bell.descriptor, POLLIN};
-        poll(waits, count, (int)rest_ms);
+        idle_rounds = poll(waits, count, (int)rest_ms) > 0 ? 0 : MIN(idle_rounds + 1, IDLE_ROUNDS);
         if (waits[count - 1].revents)
             bell_silence(&doors->bell);
         for (size_t i = 0; i < doors->count && !doors->shut; i++)

@@ -1,10 +1,12 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { copyFileSync, readFileSync, statSync } from "node:fs";
+import { copyFileSync, readdirSync, readFileSync, statSync } from "node:fs";
 import https from "node:https";
+import net from "node:net";
 import path from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import { enlist } from "../support/accounts.js";
 import { adminToken, eventually, serve, wordStudy } from "../support/server.js";
@@ -49,6 +51,30 @@ test("HTTPS is served from certificate files, also once they are renewed, and co
   const start = (...args) => tercet(["serve", "--data", scratch(), "--port", 0, "--certificate", certificate, ...args]);
   assert.match((await start("--key", certify().key)).stderr, /belong together/);
   assert.match((await start()).stderr, /both --certificate and --key/);
+});
+
+test("TLS handshakes that stall leave the processor idle, and the others are served", async (t) => {
+  const { certificate, key } = certify();
+  const server = await serve(t, [study()], { args: ["--certificate", certificate, "--key", key] });
+  const stalled = [[], [22, 3, 1, 2, 0, 1]].map((bytes) => {
+    const socket = net.connect(server.port, "127.0.0.1").on("error", () => {});
+    socket.write(Buffer.from(bytes));
+    return socket;
+  });
+  t.after(() => stalled.forEach((socket) => socket.destroy()));
+  const options = { method: "POST", ca: readFileSync(certificate), servername: "lab.test", agent: false };
+  const [reply] = await once(https.request(`${server.url}/api/studies/s/participants`, options).end(), "response");
+  assert.equal(reply.resume().statusCode, 200);
+
+  const tasks = `/proc/${server.pid}/task`;
+  const thread = readdirSync(tasks).find((id) => readFileSync(`${tasks}/${id}/comm`, "utf8") === "http\n");
+  const ticks = () => {
+    const [user, system] = readFileSync(`${tasks}/${thread}/stat`, "utf8").split(" ").slice(13);
+    return Number(user) + Number(system);
+  };
+  const before = ticks();
+  await sleep(500);
+  assert.ok(ticks() - before < 5, "of 50");
 });
 
 test("a path prefix works whether or not the proxy removes it", async (t) => {
