@@ -67,16 +67,18 @@ def score():
     return upper_bound(hits(points.to_numpy(), rows), rows)
 
 
-def fit_to_others(rows, items, people, folds):
+def fit_to_others(rows, items, people, folds, most=None):
     right = np.empty(len(rows))
     for fold in range(folds):
         held = people % folds == fold
-        right[held] = hits(embed(rows[~held], items), rows[held])
+        right[held] = hits(embed(rows[~held][:most], items), rows[held])
     pd.Series(right).groupby(people).mean().to_csv("out/people.csv")
 
 
 def screen():
-    fit_to_others(*by_person(), folds=5)
+    """Like Tercet, it makes do with two folds and a sample of a large study."""
+    rows, items, people = by_person()
+    fit_to_others(rows, items, people, *((2, 250_000) if len(rows) > 500_000 else (5,)))
 
 
 def screen_pairs():

@@ -167,7 +167,11 @@ const hashes = (count) => ({
 
 /** Each is asked once, straight after a start. */
 export const firstRows = [
-  ["`GET samplers`, the first time", [ANSWERS, ITEMS], getting(S, "samplers?task=triplet")],
+  [
+    "`GET samplers`, the first time, with no adaptive answers to weigh",
+    [ANSWERS, ITEMS],
+    getting(S, "samplers?task=triplet"),
+  ],
   ["`GET categories`, the first time", [ANSWERS], getting(FORMS, "categories?pool=simulated")],
   ["`GET thumbnails`, the first time", [IMAGES], getFile("/api/thumbnails")],
 ];
