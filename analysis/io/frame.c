@@ -194,7 +194,7 @@ Frame *frame_read(const char *path, const char *encoding, GError **error) {
         settle_column(&readings[i], frame->rows);
         frame_add(frame, readings[i].column);
     }
-    return ok ? g_steal_pointer(&frame) : NULL;
+    return ok && frame_check_no_totals(frame, error) ? g_steal_pointer(&frame) : NULL;
 }
 
 static const char *skip_punctuation(const char *text) {

@@ -29,6 +29,9 @@ Frame *frame_read(const char *path, const char *encoding, GError **error);
 void frame_free(Frame *frame);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frame, frame_free)
 
+/* Fails if a spreadsheet's row of totals or means is at the foot, where it would pass for data. */
+G_GNUC_WARN_UNUSED_RESULT bool frame_check_no_totals(const Frame *frame, GError **error);
+
 /* Whether two names differ at most in letter case, spaces and punctuation. */
 bool frame_same_name(const char *a, const char *b);
 

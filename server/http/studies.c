@@ -236,7 +236,8 @@ enum { MOST_ANSWERS_AFRESH = 100000, LIVE_PATIENCE_MINUTES = 10, LIVE_POLL_US = 
 /* A small ranking is made afresh, so that it has the very latest answers. */
 static bool live_will_do(Store *store, const Scope *scope, unsigned kinds) {
     const Results *live = scope->live;
-    if (!live || live->screening != screening_tag(store, scope->study, scope->cohort.pool))
+    if (!live || live->screening != screening_tag(store, scope->study, scope->cohort.pool) ||
+        live->revision != store_find_study(store, scope->study->name).revision)
         return false;
     return kinds == EMBEDDED_KINDS || (!live->note && live->answers > MOST_ANSWERS_AFRESH);
 }

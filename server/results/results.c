@@ -15,9 +15,9 @@ static void clear_finding(void *element) {
 Results *results_new(const Ledger *ledger) {
     Results *results = g_atomic_rc_box_new(Results);
     *results =
-        (Results){ledger->study,    ledger->answers, ledger->finished,
-                  ledger->excluded, store_now(),     .findings = g_array_new(false, true, sizeof(Finding)),
-                  ledger->screening};
+        (Results){ledger->study,     ledger->answers, ledger->finished,
+                  ledger->excluded,  store_now(),     .findings = g_array_new(false, true, sizeof(Finding)),
+                  ledger->screening, ledger->revision};
     g_array_set_clear_func(results->findings, clear_finding);
     return results;
 }

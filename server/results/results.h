@@ -25,6 +25,7 @@ typedef struct {
     const char *note;  /* why there are no findings, if there should be */
     GArray *findings;  /* of Finding: one for each task and condition with answers */
     int64_t screening; /* see screening_tag */
+    int64_t revision;  /* of the study, which an erasure or import raises */
 } Results;
 
 /* Just the counts. */

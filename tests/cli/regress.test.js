@@ -218,3 +218,10 @@ test("a level that no row has, an array and a table that cannot be joined are ex
   assert.equal(await rows("y < 5", 'medium != "finger"'), 4, "a level counts though an earlier condition removed it");
   assert.equal(await rows('factor(medium) != "ink"'), 5);
 });
+
+test("a row of totals or means is refused, but an item can be called total", async () => {
+  const rows = "item,x,y\na,1,2\nb,2,5\nc,4,6\nd,7,9.5\n";
+  for (const foot of ["Total,14,22.5", "\nMEAN:,3.5,5.63\nSD,2.6,3.1"])
+    await assertRefused(scratch({ "t.csv": `${rows}${foot}\n` }), ["t.csv", "y ~ x"], /t.csv: line [67]: .* sums up/);
+  assert.equal((await regress({ "t.csv": `${rows}total,14,3\n` }, "t.csv", "y ~ x")).n, 5);
+});
