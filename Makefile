@@ -14,8 +14,9 @@ PACKAGES := glib-2.0 libmicrohttpd gnutls sqlite3 jansson libsodium yaml-0.1 lib
 SYSTEM_FLAGS := $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null))
 LANGUAGE := -std=c17 -D_GNU_SOURCE -DTERCET_VERSION='"$(VERSION)"' -fopenmp -fno-math-errno \
             -fno-trapping-math -Ianalysis -Iserver -I$(BUILD)/generated $(SYSTEM_FLAGS)
-WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat-security
-LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lcsv -lgif -llbfgs -lnifticdf -lm
+# CI sets WERROR=-Werror. A newer compiler or library must not stop a user's build with a new warning.
+WARNINGS := -Wall -Wextra $(WERROR) -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat-security
+LIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null) -lgif -llbfgs -lnifticdf -lm
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 ANALYSIS := $(wildcard analysis/*/*.c)
@@ -98,8 +99,9 @@ $(BUILD)/generated/embedded.o: scripts/embed-files scripts/bundle-page.js $(wild
 	@$(CC) $(LANGUAGE) $(CFLAGS) -c -o $@ $(@:.o=.c)
 
 $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(call objects,$(TEST_SUPPORT)) $(BUILD)/libserver.a $(BUILD)/libtercet.a
-	@$(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -o $@ $^ -lcmocka $(LIBS)
+	@$(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -o $@ $^ -lcmocka $(LIBS) -lcsv
 
+$(BUILD)/tests/bench/read_judgments: LIBS += -lcsv
 $(BENCH_PROGRAMS) $(PEER_PROGRAMS): %: %.o $(BUILD)/libtercet.a
 	@$(CC) $(CFLAGS) $(LDFLAGS) -fopenmp -o $@ $^ $(LIBS)
 

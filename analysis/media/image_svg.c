@@ -5,9 +5,6 @@
 
 #include <expat.h>
 
-/* Newer Expats deprecate XML_GetCurrentLineNumber for a function that Debian 12's lacks. */
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations"
-
 #define SVG_NAMESPACE "http://www.w3.org/2000/svg"
 #define SEPARATOR '\x01' /* cannot occur in XML */
 
