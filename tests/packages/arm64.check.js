@@ -11,7 +11,7 @@ const run = (command, options) => root.run(command, { cwd: "/src", ...options })
 run("dpkg --add-architecture arm64 && make deb CROSS=arm64");
 
 // The same folder and tools as the package's build, so that only the tests are compiled.
-root.install("libcmocka-dev:arm64");
+root.install("libcmocka-dev:arm64 libcsv-dev:arm64");
 const objects = "/src/build/deb/arm64/objects";
 const tests = ["layers", "embed", "rank", "table", "image_decode"].map((name) => `${objects}/tests/unit/test_${name}`);
 run(`make BUILD=${objects} CC=aarch64-linux-gnu-gcc PKG_CONFIG=aarch64-linux-gnu-pkg-config ${tests.join(" ")}`);
