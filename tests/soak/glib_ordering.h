@@ -2,6 +2,7 @@
  * was built without it. `make check-threads` includes this in every file, to say what those calls promise. */
 #pragma once
 #include <glib.h>
+#include <pthread.h>
 #include <sanitizer/tsan_interface.h>
 
 static _Thread_local GDestroyNotify ordered_clear;
@@ -20,6 +21,17 @@ static inline void ordered_release(void *box, GDestroyNotify clear) {
 
 #define g_atomic_rc_box_release_full(box, clear) ordered_release(box, clear)
 #define g_atomic_rc_box_release(box) ordered_release(box, NULL)
+
+static inline void *ordered_once(GOnce *once, GThreadFunc make, void *argument) {
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&mutex);
+    void *made = g_once(once, make, argument);
+    pthread_mutex_unlock(&mutex);
+    return made;
+}
+
+#undef g_once
+#define g_once(once, make, argument) ordered_once(once, make, argument)
 
 /* GLib sets errors up on first use, and any two threads may safely do so at once. */
 GQuark tercet_error_quark(void);

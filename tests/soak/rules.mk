@@ -10,7 +10,7 @@ soak-all: all $(BUILD)/tests/bench/load_client
 	$(NODE_TEST) --test-concurrency=1 tests/soak/*.soak.js
 
 # ThreadSanitizer cannot follow OpenMP's threads, nor run before a vector path has been chosen.
-check-threads-all:
+check-threads-all: node_modules/.package-lock.json
 	@$(MAKE) BUILD=$(BUILD)/threads CFLAGS='-O1 -g -fsanitize=thread' \
 	         CPPFLAGS='-DSIMD_DISPATCH= -include tests/soak/glib_ordering.h' all
 	G_SLICE=always-malloc OMP_NUM_THREADS=1 TERCET_SANITIZED=1 TERCET=$(abspath $(BUILD))/threads/tercet \
