@@ -51,11 +51,24 @@ static void item_clear(void *data) {
     g_bytes_unref(item->digest);
 }
 
-static bool is_flat(const Image *image) {
-    const uint8_t *first = image->pixels, *end = first + 3 * image->width * image->height;
-    for (const uint8_t *pixel = first; pixel < end; pixel += 3)
-        for (int c = 0; c < 3; c++)
-            if (abs(pixel[c] - first[c]) > FLAT_LEVELS)
+/* So that a picture has one digest, whether it was saved in greys or in colours. */
+static void drop_unused_colours(Image *image) {
+    const size_t count = image->width * image->height;
+    uint8_t *pixels = image->pixels;
+    if (image->channels == IMAGE_GREY)
+        return;
+    for (size_t i = 0; i < 3 * count; i += 3)
+        if (pixels[i] != pixels[i + 1] || pixels[i] != pixels[i + 2])
+            return;
+    for (size_t i = 0; i < count; i++)
+        pixels[i] = pixels[3 * i];
+    image->channels = IMAGE_GREY;
+}
+
+static bool is_flat(const Image *image, size_t size) {
+    for (size_t at = 0; at < size; at += image->channels)
+        for (size_t c = 0; c < image->channels; c++)
+            if (abs(image->pixels[at + c] - image->pixels[c]) > FLAT_LEVELS)
                 return false;
     return true;
 }
@@ -65,15 +78,18 @@ static void decode_item(Item *item) {
     if (!file)
         return;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Image) image = image_decode(g_bytes_get_data(file, NULL), item->bytes, IMAGE_RGB, &error);
+    g_autoptr(Image) image =
+        image_decode(g_bytes_get_data(file, NULL), item->bytes, IMAGE_OWN_COLOURS, &error);
     if (!image) {
         item->fault = g_strdup(error->message);
         item->size = (ImageSize){0};
     } else if (!image->animated) {
-        item->digest = digest_quick(image->pixels, 3 * image->width * image->height, image->width);
-        item->is_flat = is_flat(image);
-        item->is_white = item->is_flat &&
-                         MIN(image->pixels[0], MIN(image->pixels[1], image->pixels[2])) >= 255 - FLAT_LEVELS;
+        drop_unused_colours(image);
+        const size_t row = image->width * image->channels;
+        item->digest = digest_quick(image->pixels, row * image->height, 4 * image->width + image->channels);
+        item->is_white = item->is_flat = is_flat(image, row * image->height);
+        for (size_t c = 0; c < image->channels; c++)
+            item->is_white &= image->pixels[c] >= 255 - FLAT_LEVELS;
     }
 }
 
