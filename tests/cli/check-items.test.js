@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { deflateSync, gzipSync } from "node:zlib";
 
 import { big, bytes, wav } from "../support/clips.js";
+import { bar } from "../support/pictures.js";
 import { needs, reference, scratch, tercet, tercetJson } from "../support/tercet.js";
 
 const crc = (data) => gzipSync(data).subarray(-8, -4).reverse();
@@ -88,6 +89,11 @@ test("doubtful files are notes", async () => {
 test("patches of colour and evenly varied sizes raise no alarm", async () => {
   for (const make of [(i) => png(99, 99, 20 * i, { paper: 20 * i }), (i) => png(100 + 40 * i, 300, i)])
     assert.deepEqual(listed(await tercetJson(["check", study(series(10, make))])), []);
+});
+
+test("a picture saved in greys and in colours is a duplicate", async () => {
+  const file = study({ ...ordinary, "with-palette.gif": bar(200, 200, [1, 0, 1, 1]) });
+  assert.deepEqual(listed(await tercetJson(["check", file])), ["duplicate with-palette.gif"]);
 });
 
 test("a ZIP's files are named by their paths", async () => {
