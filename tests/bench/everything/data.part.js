@@ -76,7 +76,7 @@ files = [str(file) for file in pathlib.Path(sys.argv[1]).rglob("*") if file.is_f
 assert all(ThreadPoolExecutor().map(lambda file: cv2.imread(file).size, files))
 print(time.perf_counter() - began)`;
 
-const starting = { baseline: "`--version`", time: (at) => run(at.out, ["--version"]) };
+const starting = { baseline: "`tercet --version`", time: (at) => run(at.out, ["--version"]) };
 const reading = (what, name) => ({
   baseline: `reading ${what}`,
   time: (at) => script(`find '${at.folder}/${name}' -type f -exec cat {} + >/dev/null`)(at),
