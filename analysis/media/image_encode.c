@@ -86,7 +86,6 @@ GBytes *image_encode_jpeg(const Image *image, int quality) {
 
 bool image_write_png(const Image *image, const char *path, GError **error) {
     g_autoptr(GBytes) png = image_encode(image);
-
     g_autoptr(Output) output = output_open(path, error);
     if (!output)
         return false;
@@ -95,7 +94,5 @@ bool image_write_png(const Image *image, const char *path, GError **error) {
 }
 
 bool image_write_encoded(GBytes *png, const char *path, GError **error) {
-    return g_file_set_contents_full(path, g_bytes_get_data(png, NULL), (gssize)g_bytes_get_size(png),
-                                    G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0666,
-                                    error);
+    return g_file_set_contents(path, g_bytes_get_data(png, NULL), (gssize)g_bytes_get_size(png), error);
 }

@@ -2,6 +2,7 @@
 
 #include "base/json.h"
 #include "io/output.h"
+#include "media/image_encode.h"
 #include "sample/creatures.h"
 #include "sample/truth.h"
 #include "store/folder.h"
@@ -143,7 +144,7 @@ static bool write_creatures(const char *folder, GError **error) {
         g_autofree char *name = g_strdup_printf("creature-%02zu.png", i + 1);
         g_autofree char *path = g_build_filename(images, name, NULL);
         g_autoptr(GBytes) png = creature_draw(&creature, error);
-        if (!png || !g_file_set_contents(path, g_bytes_get_data(png, NULL), g_bytes_get_size(png), error))
+        if (!png || !image_write_encoded(png, path, error))
             return false;
         names_add(names, name);
         matrix_row(truth->points, i)[0] = creature.girth;

@@ -8,7 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
 import { startNginx } from "../support/nginx.js";
-import { cpuSeconds, memoryMb, untilIdle } from "../support/process.js";
+import { cpuSeconds, memoryMb, untilIdle } from "../support/processes.js";
 import { serve } from "../support/server.js";
 import { binary, tercetJson } from "../support/tercet.js";
 

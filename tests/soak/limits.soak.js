@@ -7,7 +7,7 @@ import { totalmem } from "node:os";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { childrenOf } from "../support/processes.js";
+import { childrenOf, memoryMb } from "../support/processes.js";
 import { adminToken, eventually, serve, wordStudy } from "../support/server.js";
 import { dial, HEALTH } from "../support/sockets.js";
 import { archive, MIB, packed, plain, png, repeated } from "./oversize.js";
@@ -26,7 +26,7 @@ function limit(name, check, args = []) {
     await server.play("s", "afterwards");
     const rows = await server.csv("/api/studies/s/responses.csv");
     assert.equal(rows.filter(({ participant }) => participant === "afterwards").length, 3);
-    t.diagnostic(`at most ${readFileSync(`/proc/${server.pid}/status`, "utf8").match(/VmHWM:\s+(\d+)/)[1] >> 10} MiB`);
+    t.diagnostic(`at most ${memoryMb(server, "VmHWM")} MiB`);
   });
 }
 

@@ -9,7 +9,7 @@ import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 
-import { memoryMb, untilIdle } from "../support/process.js";
+import { memoryMb, untilIdle } from "../support/processes.js";
 import { adminToken, eventually, serve, wordStudy } from "../support/server.js";
 import { dial } from "../support/sockets.js";
 import { binary } from "../support/tercet.js";

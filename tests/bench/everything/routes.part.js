@@ -6,7 +6,7 @@ import path from "node:path";
 
 import { captchaStandIn } from "../../support/captcha.js";
 import { startNginx } from "../../support/nginx.js";
-import { memoryMb, untilIdle } from "../../support/process.js";
+import { memoryMb, untilIdle } from "../../support/processes.js";
 import { adminToken } from "../../support/server.js";
 import { root } from "../../support/tercet.js";
 import { shapes } from "./inputs.js";
